@@ -1,0 +1,1 @@
+"""The backends behind a Classifier. Each turns a state and questions into a Decision."""

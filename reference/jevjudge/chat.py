@@ -1,0 +1,74 @@
+"""An OpenAI-compatible chat model, for the agent loop and the llm backend."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from jevjudge.canonical import verbatim_json
+from jevjudge.decision import Usage
+from jevjudge.decoding import decode_usage
+from jevjudge.effects import run_blocking
+from jevjudge.errors import InvalidReplyError
+from jevjudge.net.attempt import Transport
+from jevjudge.net.endpoint import Endpoint, OnError
+
+Message: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """One turn of a chat model. `logprobs` has an entry for each token, or is empty."""
+
+    message: Message
+    model: str
+    usage: Usage
+    logprobs: list[dict[str, Any]]
+
+    @property
+    def text(self) -> str:
+        """What the model said."""
+        return str(self.message.get("content") or "")
+
+
+class ChatClient:
+    """Posts to `{base_url}/chat/completions`. The options are those of a classifier."""
+
+    def __init__(
+        self,
+        base_url: str,
+        model: str,
+        *,
+        api_key_env: str = "OPENAI_API_KEY",
+        headers: Mapping[str, str] | None = None,
+        timeout: float = 120,
+        retries: int = 2,
+        on_error: OnError | None = None,
+        transport: Transport | None = None,
+        request_params: Mapping[str, Any] | None = None,
+    ) -> None:
+        url = base_url.rstrip("/") + "/chat/completions"
+        self.model = model
+        self._params = dict(request_params or {})
+        self._endpoint = Endpoint(
+            url, api_key_env, dict(headers or {}), timeout, retries, on_error, transport
+        )
+
+    def complete(self, messages: list[Message], **params: Any) -> Completion:
+        """Ask for one turn. `params` join the request's body."""
+        return run_blocking(self.acomplete(messages, **params))
+
+    async def acomplete(self, messages: list[Message], **params: Any) -> Completion:
+        """The async twin of `complete`."""
+        body = {"model": self.model, "messages": messages, **params, **self._params}
+        reply = await self._endpoint.post(verbatim_json(body))
+        try:
+            choice, usage = reply["choices"][0], reply.get("usage") or {}
+            counts = usage.get("prompt_tokens", 0), usage.get("completion_tokens", 0)
+            return Completion(
+                {**choice["message"]},
+                str(reply.get("model", self.model)),
+                decode_usage(*counts, usage.get("cost")),
+                (choice.get("logprobs") or {}).get("content") or [],
+            )
+        except (LookupError, TypeError, AttributeError):
+            raise InvalidReplyError("the reply is not a chat completion") from None

@@ -1,0 +1,1 @@
+"""HTTP for every backend: credentials, one bounded attempt, and retries."""
