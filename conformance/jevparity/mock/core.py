@@ -1,0 +1,98 @@
+"""The mock's behaviour, without I/O: a request goes in, is recorded, and a reply comes out."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias
+
+from jevparity.mock.chat import scripted_model
+from jevparity.mock.messages import Reply, Request, json_reply
+from jevparity.mock.service import Service
+
+Handler: TypeAlias = Callable[[Request], Reply]
+Role: TypeAlias = Literal["classifier", "chat", "tool", "host"]
+
+KEPT_REQUESTS = 1000
+KEPT_BYTES = 32 * 1024 * 1024
+TOOL_OUTPUT = "the tool ran"
+
+
+def role_of(request: Request) -> Role:
+    """Who was called. A wrong path still reaches the classifier, so that it is one fault."""
+    if request.path.endswith("/chat/completions"):
+        return "chat"
+    if "/tool/" in request.path:
+        return "tool"
+    return "host" if "/host/" in request.path else "classifier"
+
+
+class Mock:
+    """Plays the classifier, the chat model, tools (`/tool/NAME`) and the host (`/host/...`).
+
+    Args:
+        classifier: Answers the classifier's requests. By default, a plain `Service`.
+        script: Replies that come first, one for each classifier request. None is a normal
+            reply, and a 200 with no body but a fault is a normal reply with that fault.
+        chat: Answers chat completions.
+        host: Answers callbacks, such as a human's.
+    """
+
+    def __init__(
+        self,
+        classifier: Handler | None = None,
+        script: Iterable[Reply | None] = (),
+        chat: Handler | None = None,
+        host: Handler | None = None,
+    ) -> None:
+        self.classifier = classifier or Service()
+        self.script = deque(script)
+        self.chat = chat or _SILENT_MODEL
+        self.host = host or _no_host
+        self.captured: deque[Request] = deque()
+        self.dropped = 0
+        """How many of the oldest requests were forgotten, to bound memory."""
+        self._bytes = 0
+
+    def requests(self, role: Role = "classifier") -> list[Request]:
+        """What one of the parts has received, oldest first."""
+        return [request for request in self.captured if role_of(request) == role]
+
+    def tool_runs(self) -> list[tuple[str, Any]]:
+        """Each tool that ran, with its arguments."""
+        return [(run.path.rpartition("/")[2], run.json()) for run in self.requests("tool")]
+
+    def handle(self, request: Request) -> Reply:
+        request.reply = self._reply(request)
+        self.captured.append(request)
+        self._bytes += _weight(request)
+        while len(self.captured) > KEPT_REQUESTS or (self._bytes > KEPT_BYTES and self.captured):
+            self._bytes -= _weight(self.captured.popleft())
+            self.dropped += 1
+        return request.reply
+
+    def _reply(self, request: Request) -> Reply:
+        match role_of(request):
+            case "chat":
+                return self.chat(request)
+            case "tool":
+                return Reply(200, TOOL_OUTPUT.encode(), {"Content-Type": "text/plain"})
+            case "host":
+                return self.host(request)
+        scripted = self.script.popleft() if self.script else None
+        if scripted is None:
+            return self.classifier(request)
+        if scripted.fault and scripted.status == 200 and not scripted.body:
+            return replace(self.classifier(request), fault=scripted.fault)
+        return scripted
+
+
+def _weight(request: Request) -> int:
+    replied = len(request.reply.body) if request.reply else 0
+    return len(request.body) + replied + sum(map(len, request.headers.values()))
+
+
+def _no_host(_request: Request) -> Reply:
+    return json_reply(None)
+
+
+_SILENT_MODEL = scripted_model([])
