@@ -45,6 +45,7 @@ from jevjudge.rules import Verdict, at_least, bands, one, top_k
 from jevjudge.runs import Halt, Run
 from jevjudge.team import Overlap, alint_team, lint_team
 
+__version__ = "0.1.0"
 __all__ = [
     "Agent",
     "AgentError",

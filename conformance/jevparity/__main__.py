@@ -1,0 +1,3 @@
+from jevparity.cli import main
+
+main(prog_name="jevparity")

@@ -1,0 +1,1 @@
+"""Cases for the static, custom and llm backends, and for chunking."""

@@ -1,0 +1,118 @@
+"""More questions, options or state than one request can hold."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
+from jevparity.cases.framework.checks import answering, choice, noul, own_error, questions_of
+from jevparity.cases.framework.lab import Lab
+from jevparity.cases.framework.step import Step
+from jevparity.mock.answers import valued, weighted
+from jevparity.wire.limits import budget_fault, cap_fault
+from jevparity.wire.values import difference, is_number
+
+_WINNER, _RUNNER_UP = "the-winner", "a-runner-up"
+_OUTPUT_TOKENS = 3
+
+
+def cases() -> Iterator[AnyCase]:
+    budget = ("chunk.budget",)
+    for name, count, text, state_bytes in [
+        ("500-questions", 500, "word " * 100, 0),
+        ("large-state", 60, "word " * 400, 80_000),
+        ("multi-byte-text", 150, "語" * 500, 0),
+    ]:
+        perform = partial(_many_questions, count, text, state_bytes)
+        yield Case(f"chunk/budget/{name}", budget, perform, _joined)
+    yield Case("chunk/budget/state-too-large", budget, _huge_state, _never_cut)
+    for name, count, place, words in [
+        ("256-winner-last", 256, 255, 1),
+        ("256-winner-first", 256, 0, 1),
+        ("511", 511, 300, 1),
+        ("2000", 2000, 1777, 1),
+        ("long-descriptions", 300, 150, 90),
+    ]:
+        perform = partial(_many_options, count, place, words)
+        yield Case(f"chunk/options/{name}", ("chunk.options",), perform, _winner_wins)
+
+
+def _oracle(_key: str, question: dict[str, Any], _state: Any) -> dict[str, Any]:
+    if question["type"] != "choice":
+        number = str(question["instructions"]).partition(" ")[0]
+        return valued(question, int(number) % 100 / 100 if number.isdigit() else 0)
+    weights = {_WINNER: 50_000, _RUNNER_UP: 5_000}
+    return weighted(question, [weights.get(name, 1) for name in question["criteria"]])
+
+
+async def _evaluate(lab: Lab, questions: dict[str, Any], state: str) -> Step:
+    def whole(said: dict[str, Any]) -> dict[str, Any]:
+        usage = {"input_tokens": lab.tokens, "output_tokens": _OUTPUT_TOKENS}
+        return lab.decision(said) | {"usage": usage}
+
+    await lab.control()
+    return await lab.evaluate(questions, f"{lab.fresh} {state}", reply=answering(whole, _oracle))
+
+
+async def _many_questions(count: int, text: str, state_bytes: int, lab: Lab) -> Step:
+    questions = {f"q{at:03}": noul(f"{at} {text}") for at in range(count)}
+    return await _evaluate(lab, questions, "log " * (state_bytes // 4))
+
+
+async def _huge_state(lab: Lab) -> Step:
+    return await _evaluate(lab, {"q": noul("1 Is it so?")}, "log " * 28_000)
+
+
+async def _many_options(count: int, place: int, words: int, lab: Lab) -> Step:
+    names = [f"item-{at:04}" for at in range(count)]
+    names[place], names[place - count // 2] = _WINNER, _RUNNER_UP
+    options = {name: f"{name} " + "word " * words for name in names}
+    return await _evaluate(lab, {"pick": choice(options), "beside": noul("42 Is it so?")}, "")
+
+
+def _within_limits(step: Step) -> Findings:
+    for request in step.requests:
+        questions = questions_of(request)
+        if fault := cap_fault(questions) or budget_fault(request.member("state"), questions):
+            yield Breach("a request passes the service's limits", fault)
+        elif request.member("state") != step.given["state"]:
+            yield Breach("a request does not carry the whole state")
+
+
+def _joined(step: Step) -> Findings:
+    yield from _within_limits(step)
+    if step.value is None:
+        yield Breach("the caller got no Decision")
+        return
+    said = step.got("answers") if isinstance(step.got("answers"), dict) else {}
+    nouls = {k: q for k, q in step.given["questions"].items() if q["type"] == "noul"}
+    expected = {key: _oracle(key, question, None)["noul"] for key, question in nouls.items()}
+    seen = {k: a.get("noul") for k, a in said.items() if isinstance(a, dict) and k != "pick"}
+    if place := difference(expected, seen):
+        yield Breach("the Decision does not hold each question's answer", place)
+    usage, count = step.got("usage"), len(step.requests)
+    summed = {"input_tokens": step.tokens * count, "output_tokens": _OUTPUT_TOKENS * count}
+    if not isinstance(usage, dict) or any(usage.get(key) != summed[key] for key in summed):
+        yield Breach("the usage is not the sum over the requests")
+
+
+def _never_cut(step: Step) -> Findings:
+    yield from _within_limits(step)
+    yield from own_error(step, "a state that cannot fit gave a Decision")
+
+
+def _winner_wins(step: Step) -> Findings:
+    yield from _joined(step)
+    options = step.given["questions"]["pick"]["criteria"]
+    asked = [q for request in step.requests for q in questions_of(request).values()]
+    offered = [pair for q in asked if q["type"] == "choice" for pair in q["criteria"].items()]
+    if dict(offered) != options or any(options[name] != text for name, text in offered):
+        yield Breach("an option was never offered, or not with its description")
+    answer = step.got("answers").get("pick") if isinstance(step.got("answers"), dict) else None
+    shares = answer.get("probabilities") if isinstance(answer, dict) else None
+    if not isinstance(shares, dict) or shares.keys() != options.keys():
+        yield Breach("the answer does not cover every option")
+    elif not all(map(is_number, shares.values())) or abs(sum(shares.values()) - 1) > 0.1:
+        yield Breach("the merged probabilities do not add up to 1")
+    elif answer is None or {answer.get("choice"), max(shares, key=shares.__getitem__)} != {_WINNER}:
+        yield Breach("the clear winner did not win")

@@ -1,0 +1,1 @@
+"""Cases for any System One client, and for its options."""

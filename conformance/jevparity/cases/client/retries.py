@@ -1,0 +1,162 @@
+"""Retries and timeouts. Lower bounds are exact and upper ones generous, so load is harmless."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
+from jevparity.cases.framework.checks import failure, own_error
+from jevparity.cases.framework.lab import Lab
+from jevparity.cases.framework.step import Inconclusive, Step
+from jevparity.mock.messages import Fault, Reply
+
+# HTTP stacks act on these two themselves, below any SDK.
+_STACK_STATUSES = (407, 421)
+_ODD_DELAYS = {
+    "date": "Wed, 21 Oct 2015 07:28:00 GMT",
+    "fraction": "0.3",
+    "negative": "-5",
+    "blank": "",
+    "word": "NaN",
+}
+_HUGE_DELAYS = {
+    "past-int32-ms": "2147484",
+    "past-int64": "99999999999999999999",
+    "far-date": "Fri, 31 Dec 9999 23:59:59 GMT",
+}
+_LONG_WAIT = 1.5
+_NO_PAUSE = 0.05
+_TIMEOUT = 0.8
+_LATENESS = 4.0
+# Event loops round their clocks to a millisecond or so.
+_CLOCK_ERROR = 0.03
+
+
+def cases() -> Iterator[AnyCase]:
+    for status in range(400, 600):
+        if status not in _STACK_STATUSES:
+            check = _retried if status in (408, 429) or status >= 500 else _not_retried
+            perform = partial(_scripted, [failure(status)])
+            yield Case(f"retry/status/{status}", ("retry.statuses",), perform, check)
+    for status, seconds in ((429, 1), (503, 2)):
+        perform = partial(_scripted, [failure(status, str(seconds))])
+        waited = partial(_waited, seconds)
+        yield Case(f"retry/after/{seconds}s", ("retry.after",), perform, waited, waits=True)
+    for name, header in (_ODD_DELAYS | _HUGE_DELAYS).items():
+        huge = name in _HUGE_DELAYS
+        odd = partial(_odd_delay, header, huge)
+        calm = partial(_calm, huge)
+        yield Case(f"retry/after-odd/{name}", ("retry.after-odd",), odd, calm, waits=True)
+    for retries in (0, 1, 2, 4):
+        requirement = "retry.budget" if retries else "retry.zero"
+        spent = partial(_always_failing, retries)
+        yield Case(f"retry/budget/{retries}", (requirement,), spent, partial(_budget, retries))
+    faults: tuple[Fault, ...] = ("reset", "cut")
+    for fault in faults:
+        perform = partial(_scripted, [Reply(fault=fault)])
+        yield Case(
+            f"retry/connection/{fault}", ("retry.connection",), perform, _retried, waits=True
+        )
+    slow: dict[Fault, str] = {
+        "stall": "timeout.stall",
+        "stall-body": "timeout.stall",
+        "drip": "timeout.whole-request",
+    }
+    for fault, requirement in slow.items():
+        yield Case(
+            f"timeout/{fault}", (requirement,), partial(_slow, fault), _timed_out, waits=True
+        )
+
+
+async def _scripted(script: list[Reply], lab: Lab) -> Step:
+    await lab.once("plain", lab.control)
+    lab.controlled = True
+    step = await lab.evaluate(script=script, retries=2)
+    if not step.requests:
+        raise Inconclusive("the port sent nothing")
+    return step
+
+
+async def _odd_delay(header: str, huge: bool, lab: Lab) -> Step:
+    await lab.control()
+    script = [failure(429, header)] * (50 if huge else 1)
+    return await lab.evaluate(script=script, retries=3, patience=_LONG_WAIT if huge else None)
+
+
+async def _always_failing(retries: int, lab: Lab) -> Step:
+    await lab.control()
+    statuses = [503, 429, 500] * 20
+    return await lab.evaluate(script=map(failure, statuses), retries=retries)
+
+
+async def _slow(fault: Fault, lab: Lab) -> Step:
+    await lab.control()
+    script = [Reply(fault=fault)]
+    return await lab.evaluate(
+        script=script, retries=1, timeout=_TIMEOUT, patience=_TIMEOUT + _LATENESS
+    )
+
+
+def _retried(step: Step) -> Findings:
+    first, *later = step.requests
+    if not later:
+        yield Breach("a failure that should be retried was not")
+    elif later[0].body != first.body:
+        yield Breach("the retry had another body")
+    elif not step.echoes:
+        yield Breach("the retry's reply was not returned")
+
+
+def _not_retried(step: Step) -> Findings:
+    if len(step.requests) > 1:
+        yield Breach("a status that should not be retried was")
+    elif step.error is None:
+        yield Breach("an error status gave a Decision")
+
+
+def _waited(seconds: int, step: Step) -> Findings:
+    first, *later = step.requests
+    if not later:
+        yield Breach("the port gave up, and did not wait")
+    elif later[0].arrived - first.arrived < seconds - _CLOCK_ERROR:
+        yield Breach("the port retried before Retry-After had passed")
+
+
+def _calm(huge: bool, step: Step) -> Findings:
+    if not step.requests:
+        raise Inconclusive("the port sent nothing")
+    pauses = [after.arrived - before.arrived for before, after in pairwise(step.requests)]
+    if step.error is not None and not step.refused:
+        yield Breach("a stray exception, not the SDK's own error")
+    # Several pauses, since one short pause can be a backoff's jitter.
+    elif huge and len(pauses) >= 3 and max(pauses) < _NO_PAUSE:
+        yield Breach("told to wait very long, the port retried without a pause")
+
+
+def _budget(retries: int, step: Step) -> Findings:
+    if not step.requests:
+        raise Inconclusive("the port sent nothing")
+    if len(step.requests) > retries + 1:
+        yield Breach("more requests than retries allows", f"{len(step.requests)} requests")
+    else:
+        yield from own_error(step, "failed requests gave a Decision")
+
+
+def _timed_out(step: Step) -> Findings:
+    if not step.requests:
+        raise Inconclusive("the port sent nothing")
+    first, *later = step.requests
+    # The attempt is over once the port hangs up, tries again, or returns.
+    ends = [request.arrived for request in later[:1]]
+    if step.value is not None or step.error is not None:
+        ends.append(step.ended)
+    if first.abandoned is not None and first.abandoned < step.started + _TIMEOUT + _LATENESS - 0.5:
+        ends.append(first.abandoned)
+    if not ends:
+        yield Breach("the attempt went on long after its timeout")
+    elif min(ends) - step.started < _TIMEOUT - _CLOCK_ERROR:
+        yield Breach("the attempt ended before its timeout")
+    elif step.value is not None and not later:
+        yield Breach("an unfinished reply gave a Decision")
+    elif step.error is not None and not step.refused:
+        yield Breach("a stray exception, not the SDK's own error")

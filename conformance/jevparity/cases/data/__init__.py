@@ -1,0 +1,1 @@
+"""Cases made from fixture files, the kit's own and its users'."""

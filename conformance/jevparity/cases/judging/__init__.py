@@ -1,0 +1,1 @@
+"""Cases for rules, path B, guards and the other seams."""

@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+PATH = click.Path(path_type=Path)
+strict = click.option("--strict", is_flag=True, help="Let SHOULD failures block too.")
+known = click.option(
+    "--known", multiple=True, metavar="FILE", help="Known failures to lay over the ports."
+)
+sdk = click.option(
+    "--sdk", metavar="VERSION|PATH", help="Another release, or a working copy, of a real SDK."
+)
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**53), help="Seed of the fresh values. Default: a new one."
+)
+out = click.option(
+    "--out", type=PATH, default="jevparity-report", show_default=True, help="Where reports go."
+)
+ports = click.argument("ports", nargs=-1, metavar="[PORT]...")
+every = click.option("--all", "every", is_flag=True, help="Add every bundled port.")

@@ -1,0 +1,53 @@
+"""The kit's own data, and reading and writing users' files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import tomli
+
+from jevparity.errors import KitError
+
+FIXTURES = Path(str(files("jevparity") / "fixtures"))
+DRIVERS = Path(str(files("jevparity") / "drivers"))
+MAX_FILE_BYTES = 512 * 1024 * 1024
+
+
+def read_text(path: Path) -> str:
+    """A UTF-8 file, with or without a byte-order mark."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise KitError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise KitError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        raise KitError(f"{path}: not UTF-8 at byte {error.start}; save it as UTF-8") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file."""
+    try:
+        return tomli.loads(read_text(path))
+    except (tomli.TOMLDecodeError, RecursionError) as error:
+        raise KitError(f"{path}: not valid TOML: {error}") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file so that a reader sees either the old one or all of the new one."""
+    path = Path(os.path.realpath(path))
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as stream:
+                yield stream
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise KitError(f"cannot write {path}: {error.strerror}") from None

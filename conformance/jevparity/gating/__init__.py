@@ -1,0 +1,1 @@
+"""What is done with results: the policy, known failures, diffs and merges."""

@@ -1,0 +1,96 @@
+"""port.toml."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from jevparity import catalogue
+from jevparity.errors import KitError, unknown
+from jevparity.files import DRIVERS
+from jevparity.results import KnownFailure
+from jevparity.schemas import read_checked_toml
+
+
+class Build(msgspec.Struct, frozen=True):
+    commands: list[list[str]]
+    inputs: list[str] | None = None
+
+
+class SdkConfig(msgspec.Struct, frozen=True):
+    path: str = "."
+    version: str | None = None
+    release: str | None = None
+
+
+class Config(msgspec.Struct, frozen=True):
+    """fixtures/schemas/port.json describes each key."""
+
+    name: str
+    command: list[str]
+    description: str = ""
+    sample: bool = False
+    timeout: float = 10
+    processes: int = 8
+    env: dict[str, str] = {}
+    programs: list[str] = []
+    build: Build | None = None
+    sdk: SdkConfig = SdkConfig()
+    requires: list[str] = []
+    suite: int | None = None
+    reproductions: str | None = None
+    known_failures: list[KnownFailure] = []
+
+
+class Port(msgspec.Struct, frozen=True):
+    """`spec` is how the user named it, and `sdk` their `--sdk`."""
+
+    config: Config
+    folder: Path
+    spec: str
+    bundled: bool
+    sdk: str | None = None
+
+
+def bundled_names() -> list[str]:
+    names = (file.parent.name for file in DRIVERS.glob("*/port.toml"))
+    return sorted(names, key=lambda name: (name != "reference", name))
+
+
+def load_ports(specs: Iterable[str], sdk: str | None = None) -> list[Port]:
+    """Read each port that the user named: a bundled name, a port.toml, or its folder."""
+    ports = [load_port(spec, sdk) for spec in dict.fromkeys(specs)]
+    names = [port.config.name for port in ports]
+    for name in {name for name in names if names.count(name) > 1}:
+        raise KitError(f"two ports are named {name!r}; change `name` in one port.toml")
+    takers = [port for port in ports if port.sdk]
+    if sdk is not None and len(takers) != 1:
+        raise KitError(
+            f"--sdk needs exactly one port whose port.toml has `release` under [sdk], "
+            f"such as toolnexus-python; this run has {len(takers)}"
+        )
+    return ports
+
+
+def load_port(spec: str, sdk: str | None = None) -> Port:
+    bundled = spec in bundled_names()
+    path = DRIVERS / spec if bundled else Path(spec)
+    if not path.exists():
+        raise KitError(
+            f"{unknown('port', spec, bundled_names())} (or give the path of a port.toml)"
+        )
+    file = path / "port.toml" if path.is_dir() else path
+    config = msgspec.convert(read_checked_toml(file, "port"), Config)
+    try:
+        catalogue.expanded(config.requires)
+        check_known(config.known_failures)
+        if (config.suite or 0) > catalogue.SUITE_VERSION:
+            raise KitError(f"it pins suite {config.suite}, which is newer than this kit's")
+    except KitError as error:
+        raise KitError(f"{file}: {error}") from None
+    return Port(config, file.parent.resolve(), spec, bundled, sdk if config.sdk.release else None)
+
+
+def check_known(entries: Iterable[KnownFailure]) -> None:
+    for entry in entries:
+        catalogue.requirement(entry.requirement)

@@ -1,0 +1,102 @@
+"""The adapter protocol's handshake and values. fixtures/schemas/protocol.json defines it."""
+
+import json
+import math
+from typing import Any
+
+import msgspec
+
+from jevparity import catalogue
+from jevparity.errors import KitError, unknown
+
+VERSION = 1
+
+
+class Symbol(str):
+    """A name that the adapter passes as a keyword or an atom, where its language has them."""
+
+    __slots__ = ()
+
+
+class Composition(msgspec.Struct, frozen=True):
+    """A way in which an SDK attaches and combines before-tool hooks."""
+
+    name: str
+    description: str
+    positions: tuple[str, ...] = ()
+    verdicts: tuple[str, ...] = ("allow", "deny", "ask")
+    resume: bool = False
+    wider: bool = False
+
+
+class Sdk(msgspec.Struct, frozen=True):
+    name: str
+    version: str
+
+
+class Hello(msgspec.Struct, frozen=True):
+    """What an adapter says of itself."""
+
+    protocol: int
+    sdk: Sdk
+    runtime: str
+    capabilities: tuple[str, ...]
+    lacks: dict[str, str] = {}
+    options: dict[str, str] = {}
+    appends_v1: bool = False
+    compositions: tuple[Composition, ...] = ()
+    llm_reply_template: str | None = None
+
+    def features(self) -> frozenset[str]:
+        """The capabilities claimed, and the traits that the runtime has."""
+        return catalogue.expanded([*self.capabilities, *catalogue.TRAITS]) - self.lacks.keys()
+
+
+def read_hello(said: dict[str, Any]) -> Hello:
+    """Refuse a handshake whose claims would go untested."""
+    hello = msgspec.convert(said, Hello)
+    if hello.protocol != VERSION:
+        raise KitError(f"the adapter speaks protocol {hello.protocol}, and the kit {VERSION}")
+    for trait in hello.lacks.keys() - catalogue.TRAITS.keys():
+        raise KitError(unknown("runtime trait", trait, catalogue.TRAITS))
+    ways, features = hello.compositions, hello.features()
+    backing = {
+        "host.loop": (bool(ways), "a composition"),
+        "host.resume": (any(way.resume for way in ways), "a composition with resume"),
+        "guard.slots": (any(way.wider for way in ways), "a composition with wider"),
+        "guard.composed": (any(way.positions for way in ways), "a composition with positions"),
+    }
+    for feature, (declared, what) in backing.items():
+        if feature in features and "host.loop" in features and not declared:
+            raise KitError(f"the adapter claims {feature}, so its handshake needs {what}")
+    if len({way.name for way in ways}) < len(ways):
+        raise KitError("two of the adapter's compositions have one name")
+    return hello
+
+
+def encode(value: Any, *, scramble: bool = False) -> Any:
+    """Host data in the protocol's form. `scramble` keeps each map out of sorted order."""
+    if isinstance(value, str):
+        return value if type(value) is str and value.isascii() else _text(value)
+    if isinstance(value, dict):
+        keys = _unsorted(list(value)) if scramble else value
+        return {"map": [[encode(key), encode(value[key], scramble=scramble)] for key in keys]}
+    if isinstance(value, list):
+        return [encode(item, scramble=scramble) for item in value]
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return {"int": str(value)}
+    return {"float": repr(value) if math.isfinite(value) else json.dumps(value)}
+
+
+def _text(value: str) -> Any:
+    if isinstance(value, Symbol):
+        return {"symbol": str(value)}
+    if any("\ud800" <= character <= "\udfff" for character in value):
+        return {"utf16": memoryview(value.encode("utf-16", "surrogatepass")).cast("H").tolist()[1:]}
+    return value
+
+
+def _unsorted(keys: list[str]) -> list[str]:
+    return keys[1:] + keys[:1] if keys == sorted(keys) else keys

@@ -1,0 +1,1 @@
+"""The pytest front: `pytest --jevparity PORT`, and the `jev_server` fixture."""

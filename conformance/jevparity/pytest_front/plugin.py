@@ -1,0 +1,49 @@
+"""The entry point. It loads in every pytest run beside the kit, so it imports next to nothing."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from jevparity.mock.pytest_mount import JevServer
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("jevparity", "conformance to ADR 0020").addoption
+    add(
+        "--jevparity",
+        action="append",
+        nargs="?",
+        const="reference",
+        metavar="PORT",
+        help="Run the suite on this port. Repeat it for several. Default: reference.",
+    )
+    add("--jevparity-out", default="jevparity-report", metavar="DIR", help="Where reports go.")
+    add("--jevparity-fixtures", action="append", default=[], metavar="PATH", help="Your fixtures.")
+    add("--jevparity-known", action="append", default=[], metavar="FILE", help="Known failures.")
+    add("--jevparity-sdk", metavar="VERSION|PATH", help="Another release, or a working copy.")
+    add("--jevparity-seed", type=int, metavar="N", help="Seed of the fresh values.")
+    add("--jevparity-strict", action="store_true", help="Let SHOULD failures block too.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("jevparity"):
+        from jevparity.pytest_front.suite_plugin import SuitePlugin
+
+        config.pluginmanager.register(SuitePlugin(config), "jevparity-suite")
+
+
+@pytest.fixture(scope="session")
+def _jev_server_for_session() -> Iterator["JevServer"]:
+    from jevparity.mock.pytest_mount import JevServer
+
+    with JevServer() as server:
+        yield server
+
+
+@pytest.fixture
+def jev_server(_jev_server_for_session: "JevServer") -> Iterator["JevServer"]:
+    """A mock Jev server on loopback, fresh for each test."""
+    yield _jev_server_for_session
+    _jev_server_for_session.reset()

@@ -1,0 +1,1 @@
+"""Every output format. Each renders from the results model alone."""

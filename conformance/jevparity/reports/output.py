@@ -1,0 +1,128 @@
+"""Writes a report in every format."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from jevparity.cases.client.options import D3_OPTIONS
+from jevparity.catalogue import REQUIREMENTS
+from jevparity.files import replacing
+from jevparity.gating.policy import blocks, is_gated
+from jevparity.reports import text
+from jevparity.reports.view import GATES, PortView, View, evidence_of
+from jevparity.results import Result, save_report
+
+COMMENT_CHARACTERS = 60_000
+"""GitHub refuses a comment over 65,536."""
+_BADGE_COLOURS = {"conformant": "#2e7d32", "not conformant": "#c62828", "not judged": "#616161"}
+
+
+def write_all(view: View, folder: Path) -> None:
+    save_report(view.report, folder / "report.json")
+    _write(folder / "verdict.md", [verdict(view)])
+    _write(folder / "junit.xml", junit(view))
+    _write(folder / "report.html", page(view))
+    for port in view.ports:
+        _write(folder / f"verdict-{port.slug}.md", _template("port.md").generate(port=port))
+        _write(folder / f"badge-{port.slug}.svg", [badge(port)])
+
+
+def verdict(view: View) -> str:
+    """Markdown that fits a comment: as many findings in full as there is room for."""
+    agreement = view.agreement() if len(view.ports) > 1 else {}
+    most = max((len(port.findings) for port in view.ports), default=0)
+    while True:
+        rendered = _template("verdict.md").render(view=view, most=most, agreement=agreement)
+        if len(rendered) <= COMMENT_CHARACTERS:
+            return rendered
+        if most == 0:
+            kept = rendered[: COMMENT_CHARACTERS - 100].rpartition("\n")[0]
+            return f"{kept}\n\nCut short to fit a comment. The rest is in report.html.\n"
+        most = min(most * 2 // 3, 40)
+
+
+def page(view: View) -> Iterable[str]:
+    return _template("report.html").generate(view=view, agreement=view.agreement())
+
+
+def junit(view: View) -> Iterable[str]:
+    """Streamed from a template, since a tree of 100,000 test cases would double peak memory."""
+    suites = [(port, _test_cases(port)) for port in view.ports]
+    return _template("junit.xml").generate(view=view, suites=suites)
+
+
+def badge(port: PortView) -> str:
+    import anybadge
+
+    answer = "partial run" if port.report.partial and not port.ruling.status else port.answer
+    colour = _BADGE_COLOURS.get(answer, "#9a6700")
+    drawn = anybadge.Badge(f"ADR 0020: {port.slug}", answer, default_color=colour)
+    return str(drawn.badge_svg_text)
+
+
+def case_status(port: PortView, results: list[Result]) -> tuple[str, list[Result]]:
+    """How a test runner should show one case, and the results that say why."""
+    unhappy = [result for result in results if result.outcome not in ("pass", "unclaimed")]
+    if any(blocks(port.report, result, port.ruling.policy) for result in unhappy):
+        return "failure", unhappy
+    if any(result.outcome == "error" and is_gated(port.report, result) for result in unhappy):
+        return "error", unhappy
+    if unhappy:
+        return "tolerated", unhappy
+    is_judged = any(result.outcome == "pass" for result in results)
+    return ("passed", []) if is_judged else ("skipped", results)
+
+
+def explained(results: list[Result]) -> str:
+    """One line for each result that did not pass."""
+    return "\n".join(
+        f"{r.requirement} ({r.level}) {r.outcome}: {r.cause}"
+        + (f" [{r.reason}]" if r.reason else "")
+        for r in results
+    )
+
+
+def _test_cases(port: PortView) -> list[tuple[str, str, list[Result]]]:
+    by_case = groupby(port.report.results, lambda result: result.case)
+    return [(case, *case_status(port, list(results))) for case, results in by_case]
+
+
+def _write(path: Path, chunks: Iterable[str]) -> None:
+    with replacing(path) as stream:
+        stream.write("".join(chunks).encode())
+
+
+@cache
+def _environment(markup: bool) -> jinja2.Environment:
+    def printable(value: Any) -> Any:
+        return text.visible(value) if type(value) is str else value
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("jevparity.reports"),
+        autoescape=markup,
+        finalize=printable if markup else None,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        md=text.markdown,
+        summary=text.summary,
+        code=text.code,
+        fenced=text.fenced,
+        counted=text.counted,
+        explained=explained,
+        evidence=evidence_of,
+        disputed=lambda agreement: [case for case, groups in agreement.items() if len(groups) > 1],
+    )
+    environment.globals.update(GATES=GATES, REQUIREMENTS=REQUIREMENTS, D3_OPTIONS=D3_OPTIONS)
+    return environment
+
+
+def _template(name: str) -> jinja2.Template:
+    return _environment(not name.endswith(".md")).get_template(f"{name}.jinja")

@@ -1,0 +1,50 @@
+"""Text from users and adapters stays text, in every format."""
+
+import html
+import re
+
+# Controls, and the marks that reorder or break a line as it is shown.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+_MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<!\w)_|_(?!\w)|(?<=_)_|:(?=\S)|(?<=www)\.", re.ASCII)
+
+
+def visible(text: str) -> str:
+    """Safe for a terminal and for XML. Newlines and tabs stay."""
+    return _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def one_line(text: str) -> str:
+    return visible(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def markdown(text: str) -> str:
+    """Inline text that cannot become markup, a link or a mention."""
+    escaped = one_line(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _MARKUP.sub(r"\\\g<0>", escaped).replace("@", "@&#8203;")
+
+
+def summary(text: str) -> str:
+    """Text for a line of HTML inside Markdown."""
+    return html.escape(one_line(text), quote=False).replace("@", "@&#8203;")
+
+
+def code(text: str) -> str:
+    """An inline code span, for use outside tables."""
+    ticks = _more_ticks(text, 1)
+    padding = " " if "`" in text else ""
+    return f"{ticks}{padding}{one_line(text)}{padding}{ticks}"
+
+
+def fenced(text: str, language: str = "text") -> str:
+    ticks = _more_ticks(text, 3)
+    return f"{ticks}{language}\n{visible(text).rstrip()}\n{ticks}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _more_ticks(text: str, fewest: int) -> str:
+    return "`" * max([fewest, *(len(run) + 1 for run in re.findall("`+", text))])

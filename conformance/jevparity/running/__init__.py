@@ -1,0 +1,1 @@
+"""Runs cases on ports, and turns their transcripts into results."""
