@@ -1,0 +1,1 @@
+../reference/pipe.py
