@@ -1,0 +1,54 @@
+"""Each gate passes the reference, fails a port broken for it, and cannot be passed by cheating."""
+
+import pytest
+
+from jevparity.catalogue import REQUIREMENTS
+from tests.support import Run, patched_port, unruly_port
+
+
+def gate_row(run):
+    header, _, row = [line for line in run.verdict.splitlines() if line.startswith("|")][:3]
+    cells = ([cell.strip() for cell in line.split("|")[2:6]] for line in (header, row))
+    return {gate: cell.split()[0] for gate, cell in zip(*cells, strict=True)}
+
+
+def test_the_reference_passes_every_requirement_with_nothing_unclaimed(reference):
+    assert reference.status == 0
+    assert reference.outcomes() == {requirement: {"pass"} for requirement in REQUIREMENTS}
+    assert reference.verdict.startswith("# ADR 0020: conformant\n")
+    assert set(gate_row(reference).values()) == {"pass"}
+
+
+@pytest.mark.parametrize(
+    ("patch", "gate", "requirement"),
+    [
+        ("html-escaping", "Byte identity", "canonical.bytes"),
+        ("static-ignores-state", "Static verdicts", "static.verdicts"),
+        ("halt-runs-the-tool", "Path B", "pathb.halt"),
+        ("asking-skips-later-hooks", "Deny-only", "guard.deny-only"),
+    ],
+)
+def test_a_port_broken_for_one_gate_fails_that_gate(tmp_path, patch, gate, requirement):
+    gates = "fixture/ or static/ or pathb/list or deny-only/list/first"
+    run = Run(tmp_path / "out", patched_port(tmp_path, patch), "-k", gates)
+    assert run.status == 1
+    assert requirement in run.requirements("fail")
+    assert [name for name, state in gate_row(run).items() if state == "FAIL"] == [gate]
+
+
+def test_a_byte_mismatch_shows_where_and_why(tmp_path):
+    patched_port(tmp_path / "port", "html-escaping")
+    run = Run(tmp_path / "out", "port", "-k", "hardened", cwd=tmp_path)
+    assert "HTML escaping" in run.verdict
+    assert "in $.questions._owner.criteria.alpha" in run.verdict
+    assert "expected: <none>" in run.verdict
+    assert "seen:     \\u003cnone>" in run.verdict
+    assert "jevparity run ./port -k fixture/hardened" in run.verdict
+
+
+@pytest.mark.parametrize("cheat", ["canned", "refuses-all", "says-nothing"])
+def test_an_adapter_that_sends_nothing_passes_nothing(tmp_path, cheat):
+    run = Run(tmp_path / "out", unruly_port(tmp_path, cheat))
+    assert run.status == 1
+    assert run.cases("pass") == set()
+    assert len(run.results) > 1000

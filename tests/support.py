@@ -1,0 +1,80 @@
+"""What the tests share: the CLI as a user runs it, and ports made on the spot."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from jevparity.ports import toolchains
+from jevparity.ports.config import load_port
+
+ROOT = Path(__file__).parent.parent
+
+
+def jevparity(*arguments, cwd=None, env=None, timeout=600):
+    done = subprocess.run(
+        [sys.executable, "-m", "jevparity", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        timeout=timeout,
+    )
+    assert "Traceback (most recent call last):\n  File" not in done.stderr, done.stderr
+    return done
+
+
+class Run:
+    """`jevparity run`, with its report read as plain JSON."""
+
+    def __init__(self, out, *arguments, **options):
+        self.out = Path(out)
+        done = jevparity("run", "--out", out, *arguments, **options)
+        self.status, self.stdout, self.stderr = done.returncode, done.stdout, done.stderr
+        assert (self.out / "report.json").exists(), done.stderr
+        self.report = json.loads((self.out / "report.json").read_bytes())
+        self.verdict = (self.out / "verdict.md").read_text("utf-8")
+        self.results = [result for port in self.report["ports"] for result in port["results"]]
+
+    def requirements(self, outcome):
+        return {result["requirement"] for result in self.results if result["outcome"] == outcome}
+
+    def cases(self, outcome):
+        return {result["case"] for result in self.results if result["outcome"] == outcome}
+
+    def outcomes(self):
+        found = defaultdict(set)
+        for result in self.results:
+            found[result["requirement"]].add(result["outcome"])
+        return found
+
+
+def write_port(folder, *command, name="port", extra=""):
+    folder.mkdir(parents=True, exist_ok=True)
+    text = f"name = {json.dumps(name)}\ncommand = {json.dumps(list(map(str, command)))}\n{extra}"
+    (folder / "port.toml").write_text(text, "utf-8")
+    return folder
+
+
+def patched_port(folder, patch, **options):
+    """The reference, with one of the patches in tests/broken applied from outside."""
+    return write_port(folder, "{python}", ROOT / "tests/broken/adapter.py", patch, **options)
+
+
+def unruly_port(folder, behaviour, **options):
+    """An adapter that misbehaves in one of the ways of tests/broken/unruly.py."""
+    return write_port(folder, "{python}", ROOT / "tests/broken/unruly.py", behaviour, **options)
+
+
+def need_programs(*programs):
+    for program in programs:
+        if toolchains.find(program) is None:
+            pytest.skip(f"{program} is not installed: run `jevparity toolchains --install`")
+
+
+def need_port(name):
+    need_programs(*load_port(name).config.programs)
