@@ -7,6 +7,8 @@ from typing import Any
 from jevjudge.chat import Completion
 from jevjudge.errors import InvalidReplyError
 
+_DOUBT = 0.1  # The most that an unlisted answer may weigh, against the listed ones together.
+
 
 def answer_distribution(
     completion: Completion, alias: str, spellings: list[str], chosen: int
@@ -46,6 +48,13 @@ def _distribution(
             ]
             total = weight + sum(share for share, matches in rivals if matches)
             if not total > 0:
+                return None
+            # A grammar can force an answer that the model ranks low, with its rivals unlisted.
+            shown = {*(_continued(spellings, lead, written, taken) or range(len(spellings)))}
+            shown.update(match for _, matches in rivals for match in matches)
+            listed = [weight, *(share for share, _ in rivals)]
+            unlisted = any(s.startswith(written) for n, s in enumerate(spellings) if n not in shown)
+            if unlisted and min(*listed, 1 - sum(listed)) > _DOUBT * total:
                 return None
             for share, matches in rivals:
                 for match in matches:
