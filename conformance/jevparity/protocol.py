@@ -27,6 +27,7 @@ class Composition(msgspec.Struct, frozen=True):
     verdicts: tuple[str, ...] = ("allow", "deny", "ask")
     resume: bool = False
     wider: bool = False
+    any_length: bool = True
 
 
 class Sdk(msgspec.Struct, frozen=True):

@@ -65,8 +65,9 @@ def serve(operations: Mapping[str, Callable[[Json], Json]], own_error: type[Base
                 reply["ok"] = operations[message["op"]](message)
         except Exception as error:
             kind = "sdk" if isinstance(error, own_error) else "stray"
+            cannot = message["op"] not in operations or isinstance(error, NotImplementedError)
             reply["error"] = {
-                "kind": kind if message["op"] in operations else "adapter",
+                "kind": "adapter" if cannot else kind,
                 "type": type(error).__name__,
                 "message": str(error),
                 "detail": "".join([repr(error), *traceback.format_exception(error, limit=0)]),

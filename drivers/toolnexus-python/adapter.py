@@ -26,8 +26,12 @@ OPTIONS = {
     "bodyTransform": "body_transform",
     "evaluate": "evaluate",
 }
-AS_HOOK = {"positions": ["first"], "verdicts": ["allow", "deny", "ask", "rewrite"]}
-GUARDRAILS = {"positions": ["middle", "last"], "verdicts": ["allow", "deny"]}
+AS_HOOK = {
+    "any_length": False,
+    "positions": ["first"],
+    "verdicts": ["allow", "deny", "ask", "rewrite"],
+}
+GUARDRAILS = {"any_length": False, "positions": ["middle", "last"], "verdicts": ["allow", "deny"]}
 GUARD = "ToolGuardClassifier(c).as_hook(next)"
 LOOP = asyncio.Runner()
 

@@ -48,7 +48,8 @@ def fixture_cases(
             continue
         scene = {key: entry[key] for key in ("judge", "human", "via") if key in entry}
         row = deny_only.Row(tuple(entry["chain"]), **scene)
-        fitting = [way for way in ways if row.fits(way)]
+        is_short = len(row.chain) == 2 or row.chain[:-1] == ("allow", "judge")
+        fitting = [way for way in ways if row.fits(way) and (way.any_length or is_short)]
         for way in fitting:
             yield deny_only.row_case(f"{name}/{way.name}", way, row)
         if not fitting:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from jevparity import __version__
-from jevparity.cli import browsing, gating, running
+from jevparity.cli import browsing, fuzzing, gating, live, mocking, running, starting
 from jevparity.errors import KitError
 
 
@@ -42,6 +42,10 @@ for command in (
     gating.diff,
     gating.merge,
     gating.known,
+    live.live,
+    fuzzing.fuzz,
+    mocking.mock,
+    starting.init,
     browsing.list_,
     browsing.explain,
     browsing.toolchains,

@@ -20,7 +20,8 @@ def progress_display(unit: str) -> Iterator[Callable[[str, int, int], None]]:
             now = time.monotonic()
             if done == total or now - logged.get(name, 0) > _LOG_SECONDS:
                 logged[name] = now
-                state = f"{done}/{total} {unit}" if total else "building and starting"
+                of_total = f"/{total}" if total else ""
+                state = f"{done}{of_total} {unit}" if done or total else "building and starting"
                 print(f"{one_line(name)}: {state}", file=sys.stderr, flush=True)
 
         yield log

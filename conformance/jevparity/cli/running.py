@@ -70,7 +70,7 @@ def build(ports: tuple[str, ...], every: bool, sdk: str | None) -> None:
     from jevparity.ports import children
     from jevparity.ports.config import bundled_names, load_ports
     from jevparity.reports.text import visible
-    from jevparity.running.runner import until_interrupted
+    from jevparity.running.signals import until_interrupted
 
     async def each() -> int:
         status = 0

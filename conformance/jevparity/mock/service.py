@@ -60,12 +60,18 @@ class Service:
         lists_models = request.method == "GET" and path.endswith("/v1/models")
         if not (lists_models or path.endswith(route)):
             return self.error(404, f"no such path; POST to one that ends in {route}")
-        given = request.headers.get("authorization")
-        if self.key is not None and given != f"Bearer {self.key}":
-            return self.error(401, "wrong API key") if given else self.error(403, "no API key")
+        if refusal := self.refusal(request):
+            return refusal
         if lists_models:
             return json_reply(_MODELS)
         return self._evaluate(request) if request.method == "POST" else self.error(405, "use POST")
+
+    def refusal(self, request: Request) -> Reply | None:
+        """The reply to a request without the right key."""
+        given = request.headers.get("authorization")
+        if self.key is None or given == f"Bearer {self.key}":
+            return None
+        return self.error(401, "wrong API key") if given else self.error(403, "no API key")
 
     def error(self, status: int, message: str, detail: Any = None) -> Reply:
         """A refusal in this dialect's shape."""
@@ -134,6 +140,8 @@ def shape_fault(body: Any) -> tuple[list[str], str] | None:
         kind, criteria = question["type"], question.get("criteria")
         if not isinstance(criteria, _CRITERIA[kind]) or not (criteria or kind == "noul"):
             return ["questions", key, "criteria"], f"are not those of a {kind}"
+        if kind == "score" and not all(isinstance(level, _TEXT) for level in question["criteria"]):
+            return ["questions", key, "criteria"], "must describe every level"
     return None
 
 

@@ -3,14 +3,10 @@
 import asyncio
 import os
 import secrets
-import signal
-import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
-
-import uvloop
+from typing import Any
 
 from jevparity import __version__
 from jevparity.cases.data.loading import Library, load_fixtures
@@ -28,8 +24,8 @@ from jevparity.results import KnownFailure, PortReport, Report
 from jevparity.running.judging import Evidence, Judged, fault_evidence, judge_case, result
 from jevparity.running.selection import Selection
 from jevparity.running.session import Session, session_for
+from jevparity.running.signals import until_interrupted
 
-_T = TypeVar("_T")
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _CASES_PER_PROCESS = 40
 
@@ -80,7 +76,7 @@ Progress = Callable[[str, int, int], None]
 def run(plan: Plan, progress: Progress = lambda *_: None) -> Report:
     """Run the plan. On Ctrl-C or SIGTERM, return what there is, marked incomplete."""
     report = plan.empty_report()
-    report.ports = [_blank_report(port, plan) for port in plan.ports]
+    report.ports = [blank_port_report(port, plan) for port in plan.ports]
 
     async def all_ports() -> bool:
         # Ports overlap, but not so many that they starve each other's clocks.
@@ -99,29 +95,6 @@ def run(plan: Plan, progress: Progress = lambda *_: None) -> Report:
     for port in report.ports:
         apply_known(port, plan.known)
     return report
-
-
-def until_interrupted(work: Coroutine[Any, Any, _T]) -> _T | None:
-    """Run on a new event loop. A signal cancels the work, which then cleans up after itself."""
-
-    async def main() -> _T | None:
-        task, loop = asyncio.ensure_future(work), asyncio.get_running_loop()
-        for number in handlers:
-            loop.add_signal_handler(number, lambda: task.cancelling() or task.cancel())
-        await asyncio.wait([task])
-        try:
-            return None if task.cancelled() else task.result()
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
-
-    is_main = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if is_main else ()
-    handlers = {n: signal.getsignal(n) for n in signals if signal.getsignal(n) != signal.SIG_IGN}
-    try:
-        return uvloop.run(main())
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
 
 
 def handshakes(plan: Plan) -> list[Hello | None]:
@@ -153,7 +126,7 @@ async def open_session(session: Session) -> tuple[Hello | None, str, Evidence]:
         return None, cause, fault_evidence(session, fault)
 
 
-def _blank_report(port: Port, plan: Plan) -> PortReport:
+def blank_port_report(port: Port, plan: Plan) -> PortReport:
     config = port.config
     rerun = [port.spec if port.bundled else _relative(port.spec)]
     if port.sdk:

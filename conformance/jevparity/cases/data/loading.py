@@ -73,7 +73,9 @@ def load_fixtures(paths: Iterable[Path]) -> Library:
                 names[name] = names.get(name, 0) + 1
                 unique = name if names[name] == 1 else f"{name}~{names[name]}"
                 try:
-                    library.fixtures.append(_checked(unique, fixture, label, library.not_run))
+                    library.fixtures.append(
+                        checked_fixture(unique, fixture, label, library.not_run)
+                    )
                 except (KitError, NotJson) as fault:
                     raise KitError(f"{file}: faulty fixture {name!r}: {fault}") from None
         if len(library.fixtures) == before:
@@ -129,7 +131,7 @@ def _kind(members: dict[str, msgspec.Raw]) -> str | None:
     return None
 
 
-def _checked(name: str, text: bytes, label: str, not_run: dict[str, str]) -> Fixture:
+def checked_fixture(name: str, text: bytes, label: str, not_run: dict[str, str]) -> Fixture:
     if text.count(b"[") + text.count(b"{") > MAX_DEPTH and _depth(text) > MAX_DEPTH:
         raise KitError(f"it nests deeper than {MAX_DEPTH} levels")
     entry = parse_strictly(text)

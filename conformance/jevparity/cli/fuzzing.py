@@ -1,0 +1,93 @@
+"""`jevparity fuzz`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from jevparity.cli import options
+from jevparity.cli.running import INTERRUPTED
+
+_EXAMPLES = 1000
+
+
+@click.command()
+@options.ports
+@options.every
+@options.seed
+@click.option("--examples", type=click.IntRange(1), help=f"Default, without --time: {_EXAMPLES}.")
+@click.option(
+    "--time",
+    "seconds",
+    type=click.FloatRange(0, min_open=True),
+    metavar="S",
+    help="Seconds to search.",
+)
+@click.option(
+    "--out",
+    type=options.PATH,
+    default="jevparity-fuzz",
+    show_default=True,
+    help="Where fixtures go.",
+)
+@options.sdk
+@options.strict
+@options.known
+def fuzz(
+    ports: tuple[str, ...],
+    every: bool,
+    seed: int | None,
+    examples: int | None,
+    seconds: float | None,
+    out: Path,
+    sdk: str | None,
+    strict: bool,
+    known: tuple[str, ...],
+) -> None:
+    """Try generated inputs on each PORT, and save each failure as a fixture."""
+    import shlex
+
+    from jevparity.cli.progress import progress_display
+    from jevparity.fuzzing.campaign import Campaign, Signature
+    from jevparity.fuzzing.findings import as_report, save_fixture
+    from jevparity.gating.policy import Policy, decide
+    from jevparity.ports.config import bundled_names
+    from jevparity.reports.text import counted, one_line
+    from jevparity.results import Result
+    from jevparity.running.runner import make_plan
+    from jevparity.running.signals import until_interrupted
+
+    plan = make_plan([*ports, *(bundled_names() if every else [])], [], list(known), sdk, seed)
+    examples = examples or (None if seconds else _EXAMPLES)
+    lines = []
+
+    def on_failure(signature: Signature, result: Result, entry: dict[str, Any]) -> None:
+        what = f"{result.requirement} ({result.level})" if signature.requirement else "not judged"
+        lines.append(one_line(f"{signature.port}: {what}: {result.cause}"))
+        lines.append(one_line(f"    {save_fixture(out, signature, entry)}"))
+
+    with progress_display("examples") as progress:
+        campaign = Campaign(
+            plan,
+            examples,
+            seconds,
+            lambda done: progress("fuzzing", done, examples or 0),
+            on_failure,
+        )
+        complete = bool(until_interrupted(campaign.run()))
+    tally, report = campaign.tally, as_report(campaign, complete)
+    ruling = decide(report, Policy(strict=strict))
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in tally.examples.items())
+    distinct = counted(len(tally.failures), "distinct failure")
+    lines.append(f"Seed {plan.seed}: {kinds or 'no examples'}; {distinct}")
+    if tally.known:
+        lines.append(f"Went past known failures {counted(tally.known.total(), 'time')}")
+    if tally.compared:
+        lines.append(f"The ports' bytes differed on {tally.disagreed:,} of {tally.compared:,}")
+    lines += [one_line(f"! {o.port or 'fuzzing'}: {o.text}") for o in ruling.objections]
+    if tally.failures:
+        named = [argument for port in report.ports for argument in port.rerun]
+        replay = ["jevparity", "run", *named, "--fixtures", str(out), "-k", "own/"]
+        lines.append(one_line(f"Replay: {shlex.join(replay)}"))
+    click.echo("\n".join(lines))
+    raise SystemExit(ruling.status if complete else INTERRUPTED)

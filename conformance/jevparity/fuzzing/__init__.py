@@ -1,0 +1,1 @@
+"""Differential fuzzing. Each example is a fixture, so a failure replays as it was found."""

@@ -1,0 +1,44 @@
+"""A campaign's failures as fixture files, and its results as a report for the policy to decide."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from jevparity.files import replacing
+from jevparity.fuzzing.campaign import Campaign, Signature
+from jevparity.results import Report
+from jevparity.running.runner import blank_port_report
+from jevparity.wire.canonical import digest, expected_bytes
+
+
+def save_fixture(folder: Path, signature: Signature, entry: dict[str, Any]) -> Path:
+    """Named after its content, so that no earlier finding is overwritten."""
+    if "requirement" in entry:
+        request = entry["request"]
+        entry = entry | {
+            "canonicalSha256": digest(expected_bytes(request["model"], request["questions"]))
+        }
+        if signature.requirement.startswith("canonical."):
+            entry["requirement"] = signature.requirement
+    label = re.sub(r"[^A-Za-z0-9.]+", "-", f"{signature.port}-{signature.requirement or 'error'}")
+    name = f"{label}-{digest(msgspec.json.encode([signature, entry]))[:8]}"
+    why = f"Found by fuzzing {signature.port}: {signature.cause}."
+    text = msgspec.json.encode({"format": 1, "name": name, "why": why} | entry)
+    path = folder / f"{name}.json"
+    with replacing(path) as stream:
+        stream.write(msgspec.json.format(text) + b"\n")
+    return path
+
+
+def as_report(campaign: Campaign, complete: bool) -> Report:
+    report, tally = campaign.plan.empty_report(), campaign.tally
+    report.complete = complete
+    for name, session in campaign.sessions.items():
+        port = blank_port_report(session.port, campaign.plan)
+        found = [*tally.passed.items(), *tally.failures.items()]
+        port.results = [result for key, result in found if key[0] == name]
+        port.hello, port.known_failures, port.finished = session.hello, [], complete
+        report.ports.append(port)
+    return report

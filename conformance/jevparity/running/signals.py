@@ -1,0 +1,34 @@
+"""An event loop that Ctrl-C ends in good order."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+import uvloop
+
+_T = TypeVar("_T")
+
+
+def until_interrupted(work: Coroutine[Any, Any, _T]) -> _T | None:
+    """Run on a new event loop. A signal cancels the work, which then cleans up after itself."""
+
+    async def main() -> _T | None:
+        task, loop = asyncio.ensure_future(work), asyncio.get_running_loop()
+        for number in handlers:
+            loop.add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+        await asyncio.wait([task])
+        try:
+            return None if task.cancelled() else task.result()
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+
+    is_main = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if is_main else ()
+    handlers = {n: signal.getsignal(n) for n in signals if signal.getsignal(n) != signal.SIG_IGN}
+    try:
+        return uvloop.run(main())
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

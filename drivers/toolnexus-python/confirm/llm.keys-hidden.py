@@ -1,0 +1,15 @@
+import asyncio
+import json
+
+import toolnexus as tn
+
+sent = []
+client = tn.create_in_process_client(
+    model="m", generate=lambda request: sent.append(request["body"]) or {"content": "{}"}
+)
+asyncio.run(
+    tn.create_classifier(style="llm", client=client).evaluate(
+        "s", {"my-key": tn.NoulQuestion("So?")}
+    )
+)
+assert "my-key" in json.dumps(sent[0])
