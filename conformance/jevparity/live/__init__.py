@@ -1,0 +1,1 @@
+"""The smoke test against real servers. It checks the shape of replies, and never a number."""

@@ -1,0 +1,172 @@
+"""One backend's calls, under a cap that every request counts against."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import httpx
+
+from jevjudge import (
+    AuthenticationError,
+    ChatClient,
+    ClassifierError,
+    Completion,
+    Corpus,
+    Decision,
+    InvalidReplyError,
+    Record,
+    create_classifier,
+)
+from jevjudge.net.pools import async_pool
+from jevparity.live.probes import Probe
+from jevparity.live.records import Sample
+from jevparity.live.targets import Target
+from jevparity.reports.text import one_line
+from jevparity.wire.replies import outcomes, reply_fault
+
+GIVE_UP_AFTER = 3
+# jevjudge sends no key when the variable is unset.
+_NO_KEY = "JEVPARITY_NO_KEY"
+_LONGEST_NAME = 200
+_LARGEST_COUNT = 2**53
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    repeats: int
+    max_calls: int
+    retries: int
+    timeout: float
+
+
+class _CapReached(Exception):
+    pass
+
+
+class CappedTransport(httpx.AsyncBaseTransport):
+    """The cap sits below the retry loop, where no request can miss it."""
+
+    def __init__(self, cap: int) -> None:
+        self.cap, self.sent, self.last_sent = cap, 0, 0.0
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        if self.sent >= self.cap:
+            raise _CapReached
+        pool = await async_pool(request.url.scheme, request.url.host)
+        self.sent += 1
+        self.last_sent = time.perf_counter()
+        return await pool.handle_async_request(request)
+
+
+class _Chat(ChatClient):
+    last: Completion
+
+    async def acomplete(self, messages: list[dict[str, Any]], **params: Any) -> Completion:
+        self.last = await super().acomplete(messages, **params)
+        return self.last
+
+
+class _WithoutLogprobs(ChatClient):
+    """Says a completion again, with no request."""
+
+    def __init__(self, said: Completion) -> None:
+        self.model, self._said = said.model, replace(said, logprobs=[])
+
+    async def acomplete(self, messages: list[dict[str, Any]], **params: Any) -> Completion:
+        return self._said
+
+
+class Caller:
+    """Collects samples, and each probe's first valid reply as a corpus."""
+
+    def __init__(self, target: Target, limits: Limits, transport: CappedTransport) -> None:
+        self.target, self._transport = target, transport
+        self.samples: list[Sample] = []
+        self.stopped: str | None = None
+        self._first: dict[str, Record] = {}
+        self._options: dict[str, Any] = {
+            "base_url": target.url,
+            "model": target.model,
+            "api_key_env": target.key_env or _NO_KEY,
+            "timeout": limits.timeout,
+            "retries": limits.retries,
+            "transport": transport,
+            "request_params": target.params,
+        }
+        self._chat = _Chat(**self._options) if target.style == "llm" else None
+
+    def corpus(self) -> Corpus:
+        return Corpus(self._first.values())
+
+    async def call(self, probe: Probe) -> None:
+        before = self._transport.sent
+        sample = Sample(probe.name, "failed", 0, 0)
+        decision = await self._attempt(probe, sample)
+        sample.ms = round((time.perf_counter() - self._transport.last_sent) * 1000, 2)
+        sample.attempts = self._transport.sent - before
+        if decision is not None:
+            await self._keep(probe, decision, sample)
+        if sample.attempts:
+            self.samples.append(sample)
+        if sum(last.outcome == "failed" for last in self.samples[-GIVE_UP_AFTER:]) == GIVE_UP_AFTER:
+            self.stopped = self.stopped or f"{GIVE_UP_AFTER} calls in a row failed"
+
+    async def _attempt(self, probe: Probe, sample: Sample) -> Decision | None:
+        try:
+            return await self._evaluate(probe)
+        except _CapReached:
+            self.stopped = sample.error = f"the cap of {self._transport.cap} calls was reached"
+        except AuthenticationError as error:
+            option = self.target.key_option
+            advice = "check the key in" if self.target.key_env else "no key was sent; see"
+            self.stopped = sample.error = f"HTTP {error.status}: {advice} {option}"
+        except InvalidReplyError as error:
+            sample.outcome, sample.error = "malformed", one_line(str(error))
+        except ClassifierError as error:
+            sample.error = one_line(str(error))
+        return None
+
+    async def _evaluate(self, probe: Probe) -> Decision:
+        if self._chat is None:
+            classifier = create_classifier(
+                **self._options, reply_transform=lambda reply: _well_shaped(probe, reply)
+            )
+            return await classifier.aevaluate(probe.state, probe.typed_questions())
+        logprobs = self.target.logprobs
+        classifier = create_classifier(style="llm", client=self._chat, logprobs=logprobs)
+        decision = await classifier.aevaluate(probe.state, probe.typed_questions())
+        _well_shaped(probe, decision.to_wire())
+        return decision
+
+    async def _keep(self, probe: Probe, decision: Decision, sample: Sample) -> None:
+        usage = decision.usage
+        if usage.cost is not None and not 0 <= usage.cost < _LARGEST_COUNT:
+            usage = replace(usage, cost=None)
+        model = one_line(decision.model[:_LONGEST_NAME])
+        wire = replace(decision, model=model, usage=usage).to_wire()
+        self._first.setdefault(probe.name, Record(probe.state, probe.typed_questions(), wire))
+        sample.outcome, sample.model, sample.cost = "valid", model, usage.cost
+        sample.input_tokens, sample.output_tokens = usage.input_tokens, usage.output_tokens
+        sample.answers = {
+            key: {name: value for name, value in answer.items() if name != "legend"}
+            for key, answer in wire["answers"].items()
+        }
+        if self._chat is not None:
+            # An answer came from the logprobs if it is another one without them.
+            plain = create_classifier(style="llm", client=_WithoutLogprobs(self._chat.last))
+            said = (await plain.aevaluate(probe.state, probe.typed_questions())).answers
+            sample.from_logprobs = [key for key in said if said[key] != decision.answers[key]]
+
+
+def _well_shaped(probe: Probe, reply: Any) -> Any:
+    """Stricter than jevjudge, since the official SDKs need `type` and `legend`."""
+    if fault := reply_fault(probe.questions, reply):
+        raise InvalidReplyError(fault)
+    if max(reply["usage"]["input_tokens"], reply["usage"]["output_tokens"]) > _LARGEST_COUNT:
+        raise InvalidReplyError("a token count is over 2^53")
+    for key, question in probe.questions.items():
+        legend = reply["answers"][key].get("legend")
+        named = legend.keys() if isinstance(legend, dict) else None
+        if question["type"] == "score" and named != set(outcomes(question)):
+            raise InvalidReplyError(f"answer {key!r} has no legend of its levels")
+    return reply

@@ -1,0 +1,88 @@
+"""The calls to repeat, from a TOML file."""
+
+import math
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from jevjudge import InvalidRequestError, Question, canonical_json, question_from_wire
+from jevjudge.questions import check_request
+from jevjudge.rules import BANDS
+from jevparity.errors import KitError, unknown
+from jevparity.files import read_toml
+from jevparity.mock.service import shape_fault
+from jevparity.wire import limits
+from jevparity.wire.replies import outcomes
+
+BUNDLED = Path(str(files("jevparity.live") / "probes.toml"))
+
+
+class Probe(msgspec.Struct, forbid_unknown_fields=True):
+    """One request. `boundaries` and `intended` are keyed by question."""
+
+    name: str
+    state: Any
+    questions: dict[str, dict[str, Any]]
+    boundaries: dict[str, list[float]] = msgspec.field(default_factory=dict)
+    intended: dict[str, str] = msgspec.field(default_factory=dict)
+
+    def typed_questions(self) -> dict[str, Question]:
+        return {key: question_from_wire(wire) for key, wire in self.questions.items()}
+
+    def verdicts(self, key: str) -> list[str]:
+        """What an answer can come to: an option, or a band, lowest first."""
+        if self.questions[key]["type"] == "choice":
+            return outcomes(self.questions[key])
+        return [[], ["no", "yes"], list(BANDS)][len(self.boundaries.get(key, []))]
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    probe: list[Probe]
+
+
+def load_probes(path: Path) -> list[Probe]:
+    try:
+        probes = msgspec.convert(read_toml(path), _File).probe
+    except msgspec.ValidationError as error:
+        raise KitError(f"{path}: {error}") from None
+    if not probes:
+        raise KitError(f"{path}: it has no [[probe]]")
+    names: set[str] = set()
+    for probe in probes:
+        fault = "the name is used twice" if probe.name in names else _request_fault(probe)
+        if fault := fault or _rule_fault(probe):
+            raise KitError(f"{path}: probe {probe.name!r}: {fault}")
+        names.add(probe.name)
+    return probes
+
+
+def _request_fault(probe: Probe) -> str | None:
+    if fault := shape_fault({"model": "", "state": probe.state, "questions": probe.questions}):
+        return f"{'.'.join(fault[0])} {fault[1]}"
+    members = ("type", "instructions", "criteria")
+    for name in (name for wire in probe.questions.values() for name in wire if name not in members):
+        return unknown("key", name, members)
+    try:
+        check_request(probe.state, probe.typed_questions())
+        canonical_json([probe.state, probe.questions])
+    except InvalidRequestError as error:
+        return str(error)
+    # One probe is one request, so that the count of calls is known beforehand.
+    return limits.cap_fault(probe.questions) or limits.budget_fault(probe.state, probe.questions)
+
+
+def _rule_fault(probe: Probe) -> str | None:
+    for key in [*probe.boundaries, *probe.intended]:
+        if key not in probe.questions:
+            return unknown("question", key, probe.questions)
+    for key, edges in probe.boundaries.items():
+        if len(edges) > 2 or edges != sorted(edges) or not all(map(math.isfinite, edges)):
+            return f"the boundaries of {key!r} are one threshold, or ask_at and then deny_at"
+    for key, verdict in probe.intended.items():
+        if not probe.verdicts(key):
+            return f"{key!r} has an intended verdict, so it needs boundaries"
+        if verdict not in probe.verdicts(key):
+            return unknown("verdict", verdict, probe.verdicts(key))
+    return None
