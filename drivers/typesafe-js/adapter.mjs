@@ -40,11 +40,13 @@ const operations = {
       logLevel: spec.verbose ? "debug" : undefined,
       logger,
     });
-    const asked = Object.entries(value(questions)).map(([key, { type, instructions, criteria }]) => [
-      key,
-      sdk[type](instructions, criteria),
-    ]);
-    const found = await client.systemOne({ state: value(state), questions: Object.fromEntries(asked) });
+    const asked = Object.entries(value(questions)).map(
+      ([key, { type, instructions, criteria }]) => [key, sdk[type](instructions, criteria)],
+    );
+    const found = await client.systemOne({
+      state: value(state),
+      questions: Object.fromEntries(asked),
+    });
     return { model: found?.model, answers: found?.answers, usage: found?.usage };
   },
 };
