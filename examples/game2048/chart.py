@@ -3,6 +3,7 @@
 import hashlib
 import io
 from statistics import mean
+from textwrap import fill
 
 import matplotlib
 import msgspec
@@ -34,8 +35,10 @@ def draw(results: Results, kind: str) -> bytes:
     with matplotlib.rc_context(style):  # type: ignore[arg-type]
         figure = Figure(figsize=(10, 4.6), layout="constrained")
         warning = [MOCK_WARNING] if results.mocked else []
-        title = "\n".join([*warning, cast(results, plain), conditions(results)])
-        figure.suptitle(title, fontsize=10, color="#c62828" if warning else "black", wrap=True)
+        lines = [*warning, cast(results, plain), conditions(results)]
+        # matplotlib's own wrapping reads a name with dollar signs as a formula.
+        title = "\n".join(fill(line, 125, max_lines=2) for line in lines)
+        figure.suptitle(title, fontsize=10, color="#c62828" if warning else "black")
         progress, score, clock = figure.subplots(1, 3, width_ratios=[3, 2, 2])
         _progress(progress, results)
         _dots(score, results, "score", "Final score")

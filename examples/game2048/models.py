@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from jevjudge import (
+    AuthenticationError,
     ChatClient,
     Classifier,
     Completion,
@@ -17,6 +18,7 @@ from jevjudge import (
 )
 
 from .records import Spend
+from .text import plain
 
 # jevjudge sends no key when the variable is unset.
 NO_KEY = "GAME2048_NO_KEY"
@@ -32,10 +34,13 @@ class Server:
 
 @dataclass(frozen=True)
 class Meter:
+    server: Server
     spend: Spend
 
     def on_error(self, failed: ErrorInfo) -> Literal["retry", "fail"]:
         self.spend.calls += 1
+        if isinstance(failed.error, AuthenticationError) and not self.server.key_env:
+            raise AuthenticationError("no key was sent: see --key-env and --llm-key-env")
         return "retry" if failed.retryable else "fail"
 
     def answered(self, model: str, usage: Usage) -> None:
@@ -44,7 +49,7 @@ class Meter:
         spend.input_tokens += usage.input_tokens
         spend.output_tokens += usage.output_tokens
         spend.cost = None if spend.cost is None or usage.cost is None else spend.cost + usage.cost
-        spend.models = sorted({*spend.models, model})
+        spend.models = sorted({*spend.models, plain(model)})
 
     @contextmanager
     def counting_unreadable(self) -> Iterator[None]:
@@ -58,7 +63,7 @@ class Meter:
 
 class MeteredChat(ChatClient):
     def __init__(self, server: Server, spend: Spend) -> None:
-        self.meter = Meter(spend)
+        self.meter = Meter(server, spend)
         super().__init__(
             server.url,
             server.model,
@@ -79,7 +84,7 @@ def llm_judge(server: Server, spend: Spend, logprobs: bool) -> Classifier:
 
 
 def systemone_judge(server: Server, spend: Spend) -> Classifier:
-    meter = Meter(spend)
+    meter = Meter(server, spend)
     jev = create_classifier(
         base_url=server.url,
         model=server.model,

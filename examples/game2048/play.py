@@ -9,6 +9,7 @@ from .board import legal_moves, spawn
 from .players import Player
 from .prose import options
 from .records import Ending, Game, Turn
+from .text import plain
 
 FORFEIT_AFTER = 3
 
@@ -55,5 +56,5 @@ def _turn(game: Game, player: Player) -> Turn:
         seconds=seconds,
         calls=game.calls - calls,
         error=error,
-        strategy=None if player.strategy == strategy else player.strategy,
+        strategy=None if player.strategy == strategy else plain(player.strategy or ""),
     )

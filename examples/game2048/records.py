@@ -27,7 +27,7 @@ class Spend(Struct):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    cost: float | None = 0
+    cost: float | None = 0.0
     models: list[str] = field(default_factory=list)
 
 
@@ -36,7 +36,7 @@ class Game(Struct):
     seed: int
     board: tuple[int, ...]
     score: int = 0
-    seconds: float = 0
+    seconds: float = 0.0
     ended: Ending = "interrupted"
     judge: Spend = field(default_factory=Spend)
     llm: Spend = field(default_factory=Spend)

@@ -101,13 +101,15 @@ class Caller:
     async def call(self, probe: Probe) -> None:
         before = self._transport.sent
         sample = Sample(probe.name, "failed", 0, 0)
-        decision = await self._attempt(probe, sample)
-        sample.ms = round((time.perf_counter() - self._transport.last_sent) * 1000, 2)
-        sample.attempts = self._transport.sent - before
+        try:
+            decision = await self._attempt(probe, sample)
+        finally:  # A request that Ctrl-C cut short was still sent.
+            sample.ms = round((time.perf_counter() - self._transport.last_sent) * 1000, 2)
+            sample.attempts = self._transport.sent - before
+            if sample.attempts:
+                self.samples.append(sample)
         if decision is not None:
             await self._keep(probe, decision, sample)
-        if sample.attempts:
-            self.samples.append(sample)
         if sum(last.outcome == "failed" for last in self.samples[-GIVE_UP_AFTER:]) == GIVE_UP_AFTER:
             self.stopped = self.stopped or f"{GIVE_UP_AFTER} calls in a row failed"
 
