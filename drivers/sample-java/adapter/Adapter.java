@@ -1,0 +1,216 @@
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import jev.Agent;
+import jev.Chat;
+import jev.Classifier;
+import jev.Endpoint;
+import jev.Guard;
+import jev.Hook;
+import jev.JevException;
+import jev.Judge;
+import jev.Question;
+import jev.Rule;
+
+/** The adapter for our Java sample. It only translates: it sorts, checks and retries nothing. */
+public final class Adapter {
+  // YOUR SDK: name it, and claim only what it has. Start with ["wire"].
+  private static final String HELLO =
+      """
+      {"protocol": 1, "sdk": {"name": "sample-java", "version": "0.1.0"}, "runtime": "Java %s",
+       "capabilities": ["wire", "canonical", "static", "rules", "host", "guard"],
+       "lacks": {"changeable-environment": "The JVM cannot change its own environment",
+                 "untyped-guardrails": "The compiler holds a guardrail to a String"},
+       "compositions": [{"name": "list",
+                         "description": "new Agent(host, tools, List.of(a, b)).run(prompt)",
+                         "positions": ["first", "middle", "last"],
+                         "verdicts": ["allow", "deny", "ask"], "resume": true, "wider": true}]}
+      """;
+
+  private static final boolean NAIVE = "naive".equals(System.getenv("SAMPLE_ENCODER"));
+
+  private Adapter() {}
+
+  /** Reads stdin, or the file that the build names for its warm-up. */
+  public static void main(String[] args) throws IOException {
+    Pipe.serve(
+        args.length == 0 ? System.in : new FileInputStream(args[0]),
+        Map.of(
+            "hello", message -> Pipe.parse(HELLO.formatted(Runtime.version()), JsonNode.class),
+            "evaluate", Adapter::evaluate,
+            "judge", Adapter::judge,
+            "guard", Adapter::guard,
+            "agent", Adapter::agent),
+        JevException.class); // YOUR SDK: the base class of its own errors.
+  }
+
+  // YOUR SDK: build its question types.
+  private static Question question(JsonNode encoded) {
+    var fields = Pipe.map(encoded, field -> field);
+    String instructions = Pipe.text(fields.get("instructions"));
+    JsonNode criteria = fields.get("criteria");
+    return switch (Pipe.text(fields.get("type"))) {
+      case "choice" -> new Question.Choice(instructions, Pipe.map(criteria, Pipe::text));
+      case "score" -> new Question.Score(instructions, Pipe.list(criteria, Pipe::text));
+      default ->
+          new Question.Noul(instructions, criteria == null ? null : Pipe.map(criteria, Pipe::text));
+    };
+  }
+
+  private static Map<String, Question> questions(JsonNode owner) {
+    return Pipe.map(owner.get("questions"), Adapter::question);
+  }
+
+  private static Endpoint endpoint(JsonNode spec) {
+    long millis = Math.round(spec.path("timeout").asDouble() * 1000);
+    return new Endpoint(
+        spec.get("base_url").asText(),
+        spec.get("api_key_env").asText(),
+        spec.has("timeout") ? Duration.ofMillis(millis) : Endpoint.DEFAULT_TIMEOUT,
+        spec.path("retries").asInt(Endpoint.DEFAULT_RETRIES));
+  }
+
+  // YOUR SDK: pass on each option that the message has.
+  private static Classifier classifier(JsonNode owner) {
+    JsonNode spec = owner.get("classifier");
+    if (spec.path("style").asText().equals("static")) {
+      return Classifier.replaying(Pipe.list(spec.get("records"), Adapter::recording));
+    }
+    Classifier.Encoder encoder = NAIVE ? Naive::encode : Classifier.Encoder.CANONICAL;
+    return Classifier.systemOne(endpoint(spec), spec.get("model").asText(), encoder);
+  }
+
+  private static Classifier.Recording recording(JsonNode spec) {
+    Object state = Pipe.value(spec.get("state"));
+    return new Classifier.Recording(state, questions(spec), spec.get("response").asText());
+  }
+
+  // YOUR SDK: call it, and return its Decision in the shape of a System One reply.
+  private static Object evaluate(JsonNode message) {
+    return classifier(message).evaluate(Pipe.value(message.get("state")), questions(message));
+  }
+
+  // YOUR SDK: build its judges, and return the Verdict.
+  private static Object judge(JsonNode message) {
+    Judge whole =
+        message.get("judges").valueStream().map(Adapter::stage).reduce(Judge::tree).orElseThrow();
+    var items = Pipe.list(message.get("items"), Adapter::item);
+    return whole.rule(classifier(message), Pipe.value(message.get("state")), items, null);
+  }
+
+  private static Judge.Item item(JsonNode spec) {
+    return new Judge.Item(spec.get("name").asText(), spec.get("description").asText());
+  }
+
+  private static Judge stage(JsonNode spec) {
+    String over = spec.path("choice_over").textValue();
+    return Judge.of(
+        state -> spec.has("on") ? part((Map<?, ?>) state, spec.get("on")) : state,
+        items -> over == null ? questions(spec) : Map.of("pick", Judge.choiceOver(over, items)),
+        rule(spec.get("rule")));
+  }
+
+  private static Object part(Map<?, ?> state, JsonNode keys) {
+    var part = new LinkedHashMap<String, Object>();
+    keys.forEach(key -> part.put(key.asText(), state.get(key.asText())));
+    return part;
+  }
+
+  private static Rule rule(JsonNode spec) {
+    return switch (spec.get("kind").asText()) {
+      case "one" -> Rule.one();
+      case "top_k" -> Rule.topK(spec.get("k").asInt());
+      case "at_least" -> Rule.atLeast(spec.get("threshold").asDouble());
+      default -> bands(spec);
+    };
+  }
+
+  private static Rule bands(JsonNode spec) {
+    return new Rule.Bands(
+            spec.get("ask_at").asDouble(),
+            spec.get("deny_at").asDouble(),
+            spec.path("hysteresis").asDouble(),
+            spec.path("allow_uncalibrated").asBoolean())
+        .expecting(Pipe.list(spec.path("expected"), JsonNode::asDouble), Pipe::warning);
+  }
+
+  // YOUR SDK: build its three-band guard, or a host's own hook.
+  private static Hook hook(JsonNode spec) {
+    if (spec.has("rulings")) {
+      return call -> fixed(spec.get("rulings").path((String) call.arguments().get("command")));
+    }
+    var levels = Pipe.list(spec.get("levels"), JsonNode::asText);
+    var risk = new Question.Score("How risky is this call?", levels);
+    var judge = Judge.of(state -> state, items -> Map.of("risk", risk), bands(spec));
+    var guard = new Guard(judge, classifier(spec), spec.get("fail_closed").asBoolean());
+    return spec.has("only") ? guard.only(Pipe.list(spec.get("only"), JsonNode::asText)) : guard;
+  }
+
+  private static Hook.Ruling fixed(JsonNode ruling) {
+    return switch (ruling.path("verdict").asText()) {
+      case "deny" -> Hook.Ruling.deny(ruling.get("reason").asText());
+      case "ask" ->
+          Hook.Ruling.ask(Pipe.JSON.convertValue(ruling.get("request"), Hook.Request.class));
+      default -> Hook.Ruling.PASS;
+    };
+  }
+
+  private static Hook guardrail(JsonNode spec) {
+    String verdict = Pipe.text(spec.get("returns"));
+    return spec.get("async").asBoolean()
+        ? Hook.asyncGuardrail(call -> CompletableFuture.supplyAsync(() -> verdict))
+        : Hook.guardrail(call -> verdict);
+  }
+
+  private static Object guard(JsonNode message) {
+    var call = Pipe.JSON.convertValue(message.get("call"), Hook.Call.class);
+    Hook.Ruling ruling = hook(message.get("guard")).before(call);
+    if (ruling.denial() != null) {
+      return Map.of("verdict", "deny", "reason", ruling.denial());
+    }
+    return ruling.requests().isEmpty()
+        ? Map.of("verdict", "allow")
+        : Map.of("verdict", "ask", "request", ruling.requests().get(0));
+  }
+
+  private static Chat.Tool tool(JsonNode spec) {
+    return new Chat.Tool(
+        spec.get("name").asText(),
+        spec.get("description").asText(),
+        arguments -> Pipe.post(spec.get("url"), arguments));
+  }
+
+  // YOUR SDK: run its own loop, with any built-in tools off.
+  private static Object agent(JsonNode message) {
+    var hooks = new ArrayList<>(Pipe.list(message.get("hooks"), Adapter::hook));
+    if (message.has("guardrail")) {
+      hooks.add(0, guardrail(message.get("guardrail")));
+    }
+    List<Hook> wider =
+        message.has("wider_hook") ? List.of(hook(message.get("wider_hook"))) : List.of();
+    var chat = new Chat(endpoint(message.get("chat")), message.at("/chat/model").asText());
+    var tools = Pipe.list(message.path("tools"), Adapter::tool);
+    var agent = new Agent(new Agent.Host(chat, wider), tools, hooks);
+
+    Function<Hook.Request, Agent.Answer> human =
+        request -> Pipe.parse(Pipe.post(message.at("/human/url"), request), Agent.Answer.class);
+    String via = message.at("/human/via").asText();
+    String prompt = message.get("prompt").asText();
+    Agent.Run run = via.equals("wait_for") ? agent.run(prompt, human) : agent.run(prompt);
+    while (run instanceof Agent.Pending pending) {
+      Agent.Answer answer = via.equals("resume") ? human.apply(pending.request()) : null;
+      if (answer == null) {
+        return Map.of("status", "pending", "request", pending.request());
+      }
+      run = agent.resume(pending, answer);
+    }
+    return Map.of("status", "done", "text", ((Agent.Done) run).text());
+  }
+}
