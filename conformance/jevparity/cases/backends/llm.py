@@ -1,98 +1,94 @@
-"""The llm backend. A port words its own prompt and schema, and the mock fills that schema in."""
+"""The llm backend: its schema, what it hides, and what it makes of the model's reply."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import jsonschema_rs
 
+from jevparity.cases.backends import logprobs
+from jevparity.cases.backends.emulation import (
+    LEVELS,
+    Asked,
+    Completion,
+    Scene,
+    ask,
+    ask_after_control,
+    saying,
+    text_of,
+)
 from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
-from jevparity.cases.framework.checks import choice, noul, own_error, score, sent_request
+from jevparity.cases.framework.checks import own_error, sent_request
 from jevparity.cases.framework.lab import PLAIN_QUESTIONS, Lab, plain_answers
 from jevparity.cases.framework.step import Inconclusive, Step
-from jevparity.mock.answers import weighted
-from jevparity.mock.core import Mock
-from jevparity.mock.messages import json_reply
-from jevparity.mock.structured import StructuredModel, schema_of
+from jevparity.mock.messages import Request, json_reply
+from jevparity.mock.structured import SELF_REPORTED, schema_of
 from jevparity.wire.canonical import json_path
 from jevparity.wire.values import is_number
 
-_OPTION, _LEVEL, _LEVELS = "shipping", 2, 4
-_QUESTIONS = {
-    "secret-key-refund": noul("Is money owed?"),
-    "secret-key-team": choice({"billing": "charges", _OPTION: "parcels", "legal": "contracts"}),
-    "secret-key-mood": score(_LEVELS, "How upset?"),
-}
-_WEIGHTS = [[1, 4], [1, 8, 1], [1, 1, 12, 1]]
-_ODDS = {
-    "true": {"true": 0.7, "false": 0.3},
-    _OPTION: {_OPTION: 0.6, "billing": 0.3, "legal": 0.1},
-    str(_LEVEL): {str(_LEVEL): 0.5, "3": 0.3, "0": 0.2},
-}
+_FREE_TEXT = "never-offered"
 _CLOSE = 0.02
-_Asked = tuple[Step, StructuredModel]
+_SCENES = {
+    "": Scene(),
+    "/first-and-lowest": Scene(("shipping", "billing"), level=0),
+    "/last-and-highest": Scene(("a", "b", "c", "d", "envío"), "envío", LEVELS - 1),
+    "/one-option": Scene(("shipping",)),
+}
+_BAD_TEXTS: dict[str, tuple[str | None, str]] = {
+    "prose": (None, "I cannot say."),
+    "empty-object": (None, "{}"),
+    "array": (None, "[]"),
+    "never-offered": ('"shipping"', '"toString"'),
+    "number-above-1": (str(SELF_REPORTED), "80.5"),
+}
+_NOT_COMPLETIONS = {"no-choices": {"choices": []}, "null-choices": {"choices": None}, "null": None}
 
 
 def cases() -> Iterator[AnyCase]:
-    yield Case("llm/schema", ("llm.schema",), _ask, _bounded)
-    yield Case("llm/keys-hidden", ("llm.keys-hidden",), _ask, _keyless)
-    yield Case("llm/calibrated/self-reported", ("llm.calibrated",), _ask, _uncalibrated)
+    plain = partial(ask, Scene())
+    for name, scene in _SCENES.items():
+        yield Case(f"llm/schema{name}", ("llm.schema",), partial(ask, scene), _bounded)
+    unsure = Scene(edit=partial(_replacing, str(SELF_REPORTED), "0.2", None))
+    yield Case("llm/schema/unsure", ("llm.schema",), partial(ask_after_control, unsure), _as_said)
+    yield Case("llm/keys-hidden", ("llm.keys-hidden",), plain, _keyless)
+    yield Case("llm/calibrated/self-reported", ("llm.calibrated",), plain, _uncalibrated)
     for name, said in (("absent", None), ("true", True), ("false", False)):
         check = partial(_flag, said is not False)
         perform = partial(_on_systemone, said)
         yield Case(f"llm/calibrated/systemone-{name}", ("llm.calibrated",), perform, check)
-    yield Case("llm/logprobs", ("llm.logprobs",), partial(_ask, odds=_ODDS), _follows_logprobs)
-    check_refusal = partial(own_error, accepted="an invalid reply became a Decision")
-    for name in ("prose", "empty-object", "never-offered"):
-        perform_bad = partial(_bad_reply, name)
-        requirements = ("decode.rejects-invalid",)
-        yield Case(f"llm/invalid/{name}", requirements, perform_bad, check_refusal, ("llm",))
+    yield from logprobs.cases()
+    edits = {name: partial(_replacing, *change, "{}") for name, change in _BAD_TEXTS.items()}
+    edits |= {name: partial(_instead, body) for name, body in _NOT_COMPLETIONS.items()}
+    for name, edit in edits.items():
+        bad = partial(ask_after_control, Scene(edit=edit))
+        yield Case(f"llm/invalid/{name}", ("decode.rejects-invalid",), bad, _refused, ("llm",))
 
 
-async def _ask(lab: Lab, **changes: Any) -> _Asked:
-    said = {key: weighted(q, w) for (key, q), w in zip(_QUESTIONS.items(), _WEIGHTS, strict=True)}
-    model = StructuredModel(
-        f"chat-{lab.fresh}", _OPTION, _LEVEL, said, lab.hello.llm_reply_template
-    )
-    model = replace(model, **changes)
-    step = lab.stage(Mock(chat=model))
-    return await lab.evaluate(_QUESTIONS, step=step, style="llm", chat=lab.chat(step)), model
+def _replacing(
+    old: str | None, new: str, otherwise: str | None, completion: Completion, _: Request
+) -> Completion:
+    """`otherwise` is said where the port's schema has no place for `old`."""
+    text = text_of(completion)
+    if old is None:
+        return saying(completion, new)
+    return saying(completion, text.replace(old, new) if old in text else otherwise or text)
 
 
-async def _bad_reply(name: str, lab: Lab) -> Step:
-    step, _ = await _ask(lab)
-    calls = step.mock.requests("chat")
-    lab.expect(bool(calls) and step.value is not None, "the llm backend returns a valid reply")
-    assert calls[0].reply is not None
-    valid = json.loads(calls[0].reply.body)["choices"][0]["message"]["content"]
-    texts = {"prose": "I cannot say.", "empty-object": "{}"}
-    text = texts.get(name, valid.replace(f'"{_OPTION}"', '"toString"'))
-    if text == valid:
-        text = "{}"  # The port's schema does not spell the options' names.
-    return (await _ask(lab, text=text))[0]
+def _instead(body: Any, *_: object) -> Any:
+    return body
 
 
-def _call(step: Step) -> Any:
-    calls = step.mock.requests("chat")
-    if not calls or step.fresh not in calls[0].body.decode(errors="replace"):
-        raise Inconclusive("no chat call carried the state")
-    return calls[0]
+def _refused(asked: Asked) -> Findings:
+    return own_error(asked.step, "an invalid reply became a Decision")
 
 
-def _answer(step: Step, kind: str) -> dict[str, Any]:
-    key = next(key for key, question in _QUESTIONS.items() if question["type"] == kind)
-    answer = step.got("answers").get(key) if isinstance(step.got("answers"), dict) else None
-    return answer if isinstance(answer, dict) else {}
-
-
-def _bounded(asked: _Asked) -> Findings:
-    step, model = asked
+def _bounded(asked: Asked) -> Findings:
+    step = asked.step
     if len(step.mock.captured) != 1 or not step.mock.requests("chat"):
         yield Breach("not one chat call for one evaluate")
         return
-    request = _call(step)
+    request = asked.call()
     schema = schema_of(request)
     if schema is None:
         yield Breach("the call has no JSON schema")
@@ -102,53 +98,105 @@ def _bounded(asked: _Asked) -> Findings:
     except ValueError as error:
         yield Breach("the call's schema is not a valid JSON Schema", str(error))
         return
-    filled = model.filled(schema)
+    filled = asked.model.filled(schema)
     if not validator.is_valid(filled):
         raise Inconclusive("the mock could not fill in the port's schema")
-    for path, wrong in _spoilt(filled):
-        if validator.is_valid(wrong):
+    tries = [(path, was, validator.is_valid(wrong)) for path, was, wrong in _spoilt(filled)]
+    # Free text, such as a reason, is no answer, so long as the choice is made elsewhere.
+    names = {was for _, was, admitted in tries if isinstance(was, str) and not admitted}
+    chosen = names - {str(asked.scene.level), "true"} or any(
+        asked.scene.option in path for path, _, _ in tries
+    )
+    for path, was, admitted in tries:
+        if admitted and not (isinstance(was, str) and chosen):
             yield Breach("the schema admits an answer that was not declared", json_path(path))
-    texts = [question["instructions"] for question in _QUESTIONS.values()]
-    if not all(text.encode() in request.body for text in [*texts, "contracts", "level 03"]):
+    texts = [question["instructions"] for question in asked.scene.questions().values()]
+    if not all(text.encode() in request.body for text in [*texts, "desk 0", "level 03"]):
         yield Breach("the call leaves out instructions or criteria")
-    truth: Any = _answer(step, "noul").get("noul")
-    level: Any = _answer(step, "score").get("score")
-    numbers_follow = is_number(truth) and is_number(level) and truth > 0.5 > abs(level - _LEVEL)
-    # A schema may name the options by labels of its own, which the mock cannot map back.
-    spelt_out = _OPTION in json.dumps(filled)
-    if not numbers_follow or (spelt_out and _answer(step, "choice").get("choice") != _OPTION):
-        yield Breach("the Decision is not what the model answered")
+    yield from _follows_the_model(asked)
 
 
 def _no_fetching(uri: str) -> Any:
     raise ValueError(f"the schema refers to {uri}")
 
 
-def _spoilt(value: Any) -> Iterator[tuple[list[str | int], Any]]:
-    """Copies of an instance, each wrong in one place."""
+def _spoilt(value: Any) -> Iterator[tuple[list[str | int], Any, Any]]:
+    """Copies of an instance, each wrong in one place: the place, what was there, and the copy."""
     if isinstance(value, dict):
-        yield [], {}
-        yield ["undeclared"], value | {"undeclared": True}
+        yield [], None, {}
+        yield ["undeclared"], None, value | {"undeclared": True}
         for key, member in value.items():
-            for path, wrong in _spoilt(member):
-                yield [key, *path], value | {key: wrong}
+            for path, was, wrong in _spoilt(member):
+                yield [key, *path], was, value | {key: wrong}
     else:
-        yield [], "never-offered"
+        yield [], value, _FREE_TEXT
         if is_number(value):
-            yield from (([], wrong) for wrong in (-1, _LEVELS if type(value) is int else 1.5))
+            yield from (([], value, n) for n in (-1, LEVELS if type(value) is int else 1.5))
 
 
-def _keyless(asked: _Asked) -> Findings:
-    if b"secret-key" in _call(asked[0]).body:
+def _leaves(value: Any) -> list[Any]:
+    if not isinstance(value, dict):
+        return [value]
+    return [leaf for member in value.values() for leaf in _leaves(member)]
+
+
+def _said(asked: Asked) -> list[Any] | None:
+    """What the model said, if it named its option and gave each answer one number at most.
+
+    A schema may use labels of its own, or whole distributions, which the mock cannot read back.
+    """
+    leaves = _leaves(json.loads(text_of(asked.served())))
+    fractions = sum(type(leaf) is float for leaf in leaves)
+    return leaves if asked.scene.option in leaves and fractions <= 3 else None
+
+
+def _follows_the_model(asked: Asked) -> Findings:
+    scene, said = asked.scene, _said(asked)
+    truth: Any = asked.answer("noul").get("noul")
+    level: Any = asked.answer("score").get("score")
+    numbers_follow = (
+        is_number(truth) and is_number(level) and truth > 0.5 > abs(level - scene.level)
+    )
+    spelt_out = json.dumps(scene.option) in text_of(asked.served())
+    if not numbers_follow or (spelt_out and asked.answer("choice").get("choice") != scene.option):
+        yield Breach("the Decision is not what the model answered")
+    elif said is not None:
+        if said.count(SELF_REPORTED) == 3 and abs(truth - SELF_REPORTED) > _CLOSE:
+            yield Breach("the self-reported number was not passed through")
+        for kind in ("choice", "score"):
+            shares = asked.answer(kind).get("probabilities")
+            if not _is_distribution(list(shares.values()) if isinstance(shares, dict) else []):
+                yield Breach("the Decision's probabilities do not add up to 1", f"of the {kind}")
+        usage, spent = asked.step.got("usage") or {}, asked.served()["usage"]
+        counts = usage.get("input_tokens"), usage.get("output_tokens")
+        if counts != (spent["prompt_tokens"], spent["completion_tokens"]):
+            yield Breach("the Decision's usage is not the chat call's")
+
+
+def _is_distribution(shares: list[Any]) -> bool:
+    return all(is_number(p) and 0 <= p <= 1 for p in shares) and abs(sum(shares) - 1) <= _CLOSE
+
+
+def _as_said(asked: Asked) -> Findings:
+    """However unsure the model is, no other option is put in its mouth."""
+    if schema_of(asked.call()) is None:
+        yield Breach("the call has no JSON schema")
+    elif asked.step.value is None:
+        yield from _refused(asked)
+    elif _said(asked) and asked.answer("choice").get("choice") != asked.scene.option:
+        yield Breach("the Decision is not what the model answered")
+
+
+def _keyless(asked: Asked) -> Findings:
+    if b"secret-key" in asked.call().body:
         yield Breach("the caller's question keys were sent to the model")
 
 
-def _uncalibrated(asked: _Asked) -> Findings:
-    step, _ = asked
-    _call(step)
-    if step.value is None:
+def _uncalibrated(asked: Asked) -> Findings:
+    asked.call()
+    if asked.step.value is None:
         raise Inconclusive("the llm backend gave no Decision")
-    if step.got("calibrated") is not False:
+    if asked.step.got("calibrated") is not False:
         yield Breach("self-reported numbers are not marked uncalibrated")
 
 
@@ -163,26 +211,3 @@ def _flag(expected: bool, step: Step) -> Findings:
     sent_request(step)
     if step.got("calibrated") is not expected:
         yield Breach("calibrated does not follow the systemone reply")
-
-
-def _follows_logprobs(asked: _Asked) -> Findings:
-    step, _ = asked
-    request = _call(step)
-    if request.member("logprobs") is not True:
-        yield Breach("the call does not ask for logprobs")
-        return
-    served = json.loads(request.reply.body)["choices"][0]["logprobs"]["content"]
-    tokens = {token["token"] for token in served} & _ODDS.keys()
-    if not tokens:
-        raise Inconclusive("the mock found no token of the port's answers to give odds for")
-    seen: dict[str, Any] = {
-        "true": {"true": _answer(step, "noul").get("noul")},
-        _OPTION: _answer(step, "choice").get("probabilities"),
-        str(_LEVEL): _answer(step, "score").get("probabilities"),
-    }
-    for token in sorted(tokens):
-        shares = seen[token] if isinstance(seen[token], dict) else {}
-        for name, share in _ODDS[token].items():
-            got: Any = shares.get(name)
-            if name != "false" and not (is_number(got) and abs(got - share) <= _CLOSE):
-                yield Breach("the probabilities do not follow the logprobs", f"{name}: {got}")

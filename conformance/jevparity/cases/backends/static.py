@@ -15,17 +15,21 @@ from jevparity.cases.judging.scenes import call_guard, risk_of
 from jevparity.files import FIXTURES
 from jevparity.mock.answers import valued
 from jevparity.mock.core import Mock
-from jevparity.mock.messages import json_reply
+from jevparity.mock.messages import Reply, json_reply
 from jevparity.protocol import encode
 
 _QUESTIONS = {"team": choice("bca"), "mood": score(3), "late": noul("Is it late?")}
 _STATE = {"parcel": {"weight": 2, "colour": "red"}, "notes": ["b", "a"]}
+_UPSIDE_DOWN = score(3)["criteria"][::-1]
 _MISSES: dict[str, tuple[Any, dict[str, Any]]] = {
     "other-state": (_STATE | {"notes": ["b", "c"]}, _QUESTIONS),
     "array-order": (_STATE | {"notes": ["a", "b"]}, _QUESTIONS),
     "number-as-text": (_STATE | {"parcel": {"weight": "2", "colour": "red"}}, _QUESTIONS),
     "other-instructions": (_STATE, _QUESTIONS | {"late": noul("Is it early?")}),
     "other-option": (_STATE, _QUESTIONS | {"team": choice({"b": "x", "c": "y", "a": "z"})}),
+    "rubric-order": (_STATE, _QUESTIONS | {"mood": score(3) | {"criteria": _UPSIDE_DOWN}}),
+    "other-key": (_STATE, {f"{key}s": question for key, question in _QUESTIONS.items()}),
+    "more-questions": (_STATE, _QUESTIONS | {"lost": noul("Is it lost?")}),
     "fewer-questions": (_STATE, {"late": _QUESTIONS["late"]}),
 }
 
@@ -44,6 +48,7 @@ def cases() -> Iterator[AnyCase]:
     yield Case("static/verdicts", ("static.verdicts",), verdicts, _as_recorded, ("guard.hook",))
     for name, style in (("by-style", {"style": "custom"}), ("by-evaluate-alone", {})):
         yield Case(f"custom/{name}", ("custom.evaluate",), partial(_custom, style), _consulted)
+    yield Case("custom/failure", ("custom.evaluate",), _custom_fails, _no_fallback)
 
 
 def _reversed(value: Any) -> Any:
@@ -126,6 +131,21 @@ async def _custom(style: dict[str, Any], lab: Lab) -> tuple[Step, dict[str, Any]
     step = lab.stage(Mock(host=lambda _: json_reply(reply)))
     url = f"{step.url}/host/evaluate"
     return await lab.evaluate(_QUESTIONS, step=step, evaluate=url, **style), reply
+
+
+async def _custom_fails(lab: Lab) -> Step:
+    control, _ = await _custom({"style": "custom"}, lab)
+    lab.expect(bool(control.mock.requests("host")) and control.echoes, "evaluate is consulted")
+    step = lab.stage(Mock(host=lambda _: Reply(500, b"the host's evaluate fails")))
+    url = f"{step.url}/host/evaluate"
+    return await lab.evaluate(_QUESTIONS, step=step, evaluate=url, style="custom")
+
+
+def _no_fallback(step: Step) -> Findings:
+    if step.requests:
+        yield Breach("evaluate failed, and the state went to the service")
+    elif step.value is not None:
+        yield Breach("evaluate failed, and there was a Decision")
 
 
 def _consulted(transcript: tuple[Step, dict[str, Any]]) -> Findings:

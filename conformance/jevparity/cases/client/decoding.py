@@ -73,8 +73,19 @@ _VALID: dict[str, dict[str, Edits]] = {
         "score-sum-0.99": {"s.score": 1} | _shares("s", 0.33, 0.33, 0.33),
         "score-above": {"s.score": 1.11},
         "score-below": {"s.score": 1.09},
+        # The true shares are 0.75, 0.125 and 0.125, and each half went to the even side.
+        "score-at-the-limit": {"s.score": 0.38} | _shares("s", 0.75, 0.12, 0.12),
         "any-confidence": {"c.confidence": 0.02, "s.confidence": 1},
     },
+}
+_MANY = [f"k{at:03}" for at in range(255)]
+_ROUNDED: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    # Each of 255 equal options rounds to zero.
+    "255-zeros": (choice(_MANY), {"probabilities": dict.fromkeys(_MANY, 0)}),
+    # The true shares are 0.096 five times, then 0.104: the score is 4.6, the rounded mean 4.5.
+    "10-levels": (score(10), {"probabilities": dict.fromkeys("0123456789", 0.1), "score": 4.6}),
+    # 0.125 and 0.875, with both halves rounded up.
+    "2-options": (choice("ab"), {"probabilities": {"a": 0.13, "b": 0.88}}),
 }
 _INVALID: dict[str, Edits] = {
     "no-answers": {"/answers": MISSING},
@@ -82,6 +93,7 @@ _INVALID: dict[str, Edits] = {
     "null-answers": {"/answers": None},
     "answers-array": {"/answers": [0.5]},
     "answer-missing": {"/answers.s": MISSING},
+    "answer-not-asked": {"/answers.stranger": _ANSWERS["n"]},
     "answer-null": {"/answers.n": None},
     "answer-bare-number": {"/answers.n": 0.5},
     "answer-of-another-type": {"/answers.s": _ANSWERS["n"]},
@@ -108,6 +120,7 @@ _INVALID: dict[str, Edits] = {
     "choice-missing": {"c.choice": MISSING},
     "choice-array": {"c.choice": ["b"]},
     "choice-not-most-probable": {"c.choice": "c"},
+    "choice-just-behind": {"c.choice": "c"} | _shares("c", 0.41, 0.2, 0.39),
     "probabilities-missing": {"c.probabilities": MISSING},
     "probability-never-offered": {"c.probabilities": {"b": 0.7, "a": 0.2, "z": 0.1}},
     "probability-negative": _shares("c", 0.9, 0.2, -0.1),
@@ -116,9 +129,12 @@ _INVALID: dict[str, Edits] = {
     "probability-nan": _shares("c", 0.7, "#NaN", 0.1),
     "sum-too-low": _shares("c", 0.6, 0.2, 0.1),
     "sum-too-high": _shares("c", 0.8, 0.2, 0.1),
+    "sum-just-too-low": _shares("c", 0.67, 0.2, 0.1),
+    "sum-just-too-high": _shares("c", 0.73, 0.2, 0.1),
     "confidence-above-1": {"c.confidence": 1.5},
     "confidence-missing": {"s.confidence": MISSING},
     "tokens-text": {"/usage.output_tokens": "many"},
+    "tokens-negative": {"/usage.output_tokens": -1},
 }
 _NOT_REPLIES = {
     "html": b"<html><body>Sign in to the network</body></html>",
@@ -128,6 +144,7 @@ _NOT_REPLIES = {
     "error-object": b'{"error":{"message":"upstream failed","code":502}}',
     "json-cut-short": b'{"model":"jev","answers":{"n":{"type":"noul","noul":0.',
     "not-utf-8": b"\xff\xfe\xfa",
+    "endless-nesting": b"[" * 20_000,
 }
 
 
@@ -140,8 +157,13 @@ def cases() -> Iterator[AnyCase]:
     yield Case("decode/values/white-space", ("decode.values",), spaced, _same)
     for name, questions in _wide().items():
         yield Case(f"decode/values/{name}", ("decode.values",), partial(_whole, questions), _same)
-    yield Case("decode/rounding/255-zeros", ("decode.rounding",), _flat, _same)
-    yield Case("decode/rounding/10-levels", ("decode.rounding",), _ten_levels, _same)
+    for name, (question, changes) in _ROUNDED.items():
+        rounded = partial(_whole, {"q": question}, **changes)
+        yield Case(f"decode/rounding/{name}", ("decode.rounding",), rounded, _same)
+    rejects = partial(own_error, accepted="an invalid reply became a Decision")
+    for levels in (2, 4):
+        name, above = f"decode/invalid/score-above-{levels}-levels", partial(_above, levels)
+        yield Case(name, ("decode.rejects-invalid",), above, rejects)
     for name, fault in (_INVALID | _NOT_REPLIES).items():
         kind = "what is no reply" if isinstance(fault, bytes) else "an invalid reply"
         check = partial(own_error, accepted=f"{kind} became a Decision")
@@ -194,16 +216,12 @@ async def _whole(questions: dict[str, Any], lab: Lab, **changes: Any) -> tuple[S
     )
 
 
-async def _flat(lab: Lab) -> tuple[Step, Any]:
-    """Each of 255 equal options rounds to zero."""
-    names = [f"k{at:03}" for at in range(255)]
-    return await _whole({"c": choice(names)}, lab, probabilities=dict.fromkeys(names, 0))
-
-
-async def _ten_levels(lab: Lab) -> tuple[Step, Any]:
-    """The true shares are 0.096 five times, then 0.104: the score is 4.6, the rounded mean 4.5."""
-    shares = dict.fromkeys("0123456789", 0.1)
-    return await _whole({"s": score(10)}, lab, probabilities=shares, score=4.6)
+async def _above(levels: int, lab: Lab) -> Step:
+    """So little above the top level that only its range shows the fault."""
+    questions = {"s": score(levels)}
+    await lab.control(questions=questions)
+    shares = {str(level): int(level == levels - 1) for level in range(levels)}
+    return (await _whole(questions, lab, probabilities=shares, score=levels - 0.99))[0]
 
 
 async def _invalid(fault: Edits | bytes, lab: Lab) -> Step:

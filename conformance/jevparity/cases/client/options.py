@@ -6,11 +6,11 @@ from typing import Any
 
 from jevparity.cases.framework import fresh
 from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
-from jevparity.cases.framework.checks import failure, sent_request
-from jevparity.cases.framework.lab import MODEL, Lab
+from jevparity.cases.framework.checks import choice, failure, sent_request
+from jevparity.cases.framework.lab import MODEL, PLAIN_QUESTIONS, Lab, plain_answers
 from jevparity.cases.framework.step import Step
 from jevparity.mock.core import Mock
-from jevparity.mock.messages import Reply
+from jevparity.mock.messages import Reply, json_reply
 from jevparity.protocol import encode
 from jevparity.wire.values import difference, is_number
 
@@ -27,6 +27,9 @@ _DEFAULTS = {
 }
 _ROTATED = "JEVPARITY_ROTATED"
 _CHANGES = ("changeable-environment",)
+_OUTPUT_TOKENS = 5
+# Clocks are rounded, and each process reads its own.
+_CLOCK_ERROR = 0.03
 _Expected = tuple[Step, Any]
 
 
@@ -36,6 +39,7 @@ def cases() -> Iterator[AnyCase]:
     yield Case("options/key-env/named", ("options.key-env",), _named_key, _headers)
     yield Case("options/key-env/rotated", ("options.key-env",), _rotated_key, _headers, _CHANGES)
     yield Case("options/headers/expanded", ("options.headers",), _expanded, _headers)
+    yield Case("options/headers/plain", ("options.headers",), _plain_header, _headers)
     yield Case("options/headers/rotated", ("options.headers",), _rotated_header, _headers, _CHANGES)
     yield Case("options/transport", ("options.transport",), _transport, _headers)
     for name, params, wrap in [
@@ -52,9 +56,16 @@ def cases() -> Iterator[AnyCase]:
     ]:
         perform = partial(_on_error, script, tiers)
         yield Case(f"options/on-error/{name}", ("options.on-error",), perform, _obeyed)
-    for name, statuses in [("success", []), ("after-a-retry", [503]), ("failure", [400])]:
-        measured = partial(_metrics, statuses)
-        yield Case(f"options/metrics/{name}", ("options.metrics",), measured, _one_event)
+    for name, script in [
+        ("success", []),
+        ("after-a-retry", [failure(503)]),
+        ("after-a-wait", [failure(429, "1")]),
+        ("failure", [failure(400)]),
+    ]:
+        measured, waits = partial(_metrics, script), name == "after-a-wait"
+        yield Case(
+            f"options/metrics/{name}", ("options.metrics",), measured, _one_event, waits=waits
+        )
 
 
 async def _surface(lab: Lab) -> dict[str, str]:
@@ -80,22 +91,29 @@ def _are_d3(step: Step) -> Findings:
 
 async def _named_key(lab: Lab) -> _Expected:
     step = await lab.evaluate(api_key_env=fresh.OTHER_KEY_ENV)
-    return step, ([step], "authorization", [f"Bearer {lab.canary(fresh.OTHER_KEY_ENV)}"])
+    return step, ([step], "authorization", [lab.canary(fresh.OTHER_KEY_ENV)])
 
 
-async def _rotated(lab: Lab, header: str, form: str, **options: Any) -> _Expected:
+async def _rotated(lab: Lab, header: str, **options: Any) -> _Expected:
     await lab.control()
     values = [f"{lab.fresh}-old", f"{lab.fresh}-new"]
     step = await lab.evaluate(rounds=[{_ROTATED: value} for value in values], **options)
-    return step, ([step], header, [form.format(value) for value in values])
+    return step, ([step], header, values)
 
 
 async def _rotated_key(lab: Lab) -> _Expected:
-    return await _rotated(lab, "authorization", "Bearer {}", api_key_env=_ROTATED)
+    return await _rotated(lab, "authorization", api_key_env=_ROTATED)
 
 
 async def _rotated_header(lab: Lab) -> _Expected:
-    return await _rotated(lab, "x-gateway", "{}", headers={"X-Gateway": f"${{{_ROTATED}}}"})
+    return await _rotated(lab, "x-gateway", headers={"X-Gateway": f"${{{_ROTATED}}}"})
+
+
+async def _plain_header(lab: Lab) -> _Expected:
+    await lab.control()
+    title = f"Parcels, {lab.fresh}"
+    step = await lab.evaluate(headers={"X-Title": title}, script=[failure(503)], retries=1)
+    return step, ([step], "x-title", [title] * max(1, len(step.requests)))
 
 
 async def _expanded(lab: Lab) -> _Expected:
@@ -117,6 +135,8 @@ def _headers(transcript: _Expected) -> Findings:
     if last.requests:
         sent_request(last)
     seen = [request.headers.get(name) for step in steps for request in step.requests]
+    if name == "authorization":  # Its scheme is the business of request.auth.
+        seen = [value and value.rpartition(" ")[2] for value in seen]
     if seen != expected:
         yield Breach(f"the requests' {name} header is wrong", f"expected {expected}, got {seen}")
 
@@ -124,7 +144,7 @@ def _headers(transcript: _Expected) -> Findings:
 async def _body(params: dict[str, Any] | None, wrap: str | None, lab: Lab) -> _Expected:
     options: dict[str, Any] = {"request_params": encode(params)} if params else {}
     options |= {"wrap_body": wrap} if wrap else {}
-    step = await lab.evaluate(**options)
+    step = await lab.evaluate({"team": choice("ab")}, **options)
     rest = {"state": step.given["state"], "questions": step.given["questions"], **(params or {})}
     return step, {"model": MODEL} | ({wrap: rest} if wrap else rest)
 
@@ -150,9 +170,11 @@ def _obeyed(transcript: _Expected) -> Findings:
         yield Breach("onError was not told of each failure", f"expected {statuses}, got {told}")
 
 
-async def _metrics(statuses: list[int], lab: Lab) -> Step:
+async def _metrics(script: list[Reply], lab: Lab) -> Step:
     await lab.control()
-    return await lab.evaluate(script=map(failure, statuses), retries=1, on_metric=True)
+    reply = lab.decision(plain_answers(PLAIN_QUESTIONS))
+    reply["usage"]["output_tokens"] = _OUTPUT_TOKENS
+    return await lab.evaluate(script=script, reply=json_reply(reply), retries=1, on_metric=True)
 
 
 def _one_event(step: Step) -> Findings:
@@ -161,13 +183,15 @@ def _one_event(step: Step) -> Findings:
         yield Breach("not one event for one evaluate", f"{len(events)} events")
         return
     [event] = events
-    longest = (step.ended - step.started + 0.03) * 1000
-    if not is_number(event.get("ms")) or not 0 <= event["ms"] <= longest:
+    arrivals = [request.arrived for request in step.requests] or [0]
+    shortest = max(0, arrivals[-1] - arrivals[0] - _CLOCK_ERROR) * 1000
+    longest = (step.ended - step.started + _CLOCK_ERROR) * 1000
+    if not is_number(event.get("ms")) or not shortest <= event["ms"] <= longest:
         yield Breach("the event's latency is missing or impossible")
     if step.value is None:
         if event.get("model") != MODEL:
             yield Breach("the event does not name the model")
     elif event.get("model") not in (MODEL, f"jev-{step.fresh}"):
         yield Breach("the event does not name the model")
-    elif (event.get("input_tokens"), event.get("output_tokens") or 0) != (step.tokens, 0):
+    elif (event.get("input_tokens"), event.get("output_tokens")) != (step.tokens, _OUTPUT_TOKENS):
         yield Breach("the event's tokens are not the reply's")

@@ -55,6 +55,7 @@ _INVALID: dict[str, tuple[dict[str, Any], Any]] = {
     "nan": (PLAIN_QUESTIONS, {"ratio": math.nan}),
     "infinity": (PLAIN_QUESTIONS, [math.inf]),
     "minus-infinity": (PLAIN_QUESTIONS, {"deep": [{"ratio": -math.inf}]}),
+    "nan-in-instructions": ({_KEY: noul({"ratio": math.nan})}, None),
     "no-questions": ({}, None),
     "no-options": ({_KEY: choice([])}, None),
 }
@@ -76,7 +77,8 @@ def cases() -> Iterator[AnyCase]:
     yield Case("request/auth-on-retry", ("request.auth",), partial(_with_key, [503]), _bearer)
     yield from _limits()
     for name, (questions, state) in _INVALID.items():
-        needs = ("non-finite-numbers",) if name == "nan" or "infinity" in name else ()
+        needs: tuple[str, ...] = ("structured",) if name == "nan-in-instructions" else ()
+        needs += ("non-finite-numbers",) if "nan" in name or "infinity" in name else ()
         perform = partial(_after_control, questions, state)
         yield Case(f"request/invalid/{name}", ("request.invalid-input",), perform, _unsent, needs)
     for name, state in _STATES.items():

@@ -1,19 +1,23 @@
 """Retries and timeouts. Lower bounds are exact and upper ones generous, so load is harmless."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
 from jevparity.cases.framework.checks import failure, own_error
-from jevparity.cases.framework.lab import Lab
+from jevparity.cases.framework.lab import PLAIN_QUESTIONS, Lab, plain_answers
 from jevparity.cases.framework.step import Inconclusive, Step
-from jevparity.mock.messages import Fault, Reply
+from jevparity.mock.messages import Fault, Reply, json_reply
 
 # HTTP stacks act on these two themselves, below any SDK.
 _STACK_STATUSES = (407, 421)
 _ODD_DELAYS = {
     "date": "Wed, 21 Oct 2015 07:28:00 GMT",
+    "impossible-date": "Wed, 21 Oct 99999 07:28:00 GMT",
+    "overflowing-date": "Wed, 21 Oct 99999999999999999999 07:28:00 GMT",
     "fraction": "0.3",
     "negative": "-5",
     "blank": "",
@@ -38,6 +42,7 @@ def cases() -> Iterator[AnyCase]:
             check = _retried if status in (408, 429) or status >= 500 else _not_retried
             perform = partial(_scripted, [failure(status)])
             yield Case(f"retry/status/{status}", ("retry.statuses",), perform, check)
+    yield from _beyond_the_sweep()
     for status, seconds in ((429, 1), (503, 2)):
         perform = partial(_scripted, [failure(status, str(seconds))])
         waited = partial(_waited, seconds)
@@ -51,6 +56,13 @@ def cases() -> Iterator[AnyCase]:
         requirement = "retry.budget" if retries else "retry.zero"
         spent = partial(_always_failing, retries)
         yield Case(f"retry/budget/{retries}", (requirement,), spent, partial(_budget, retries))
+    budget = ("retry.budget",)
+    # Not a reset, which an HTTP stack may itself retry on a connection that it has reused.
+    cut = partial(_always_failing, 1, script=[Reply(fault="cut")] * 9)
+    yield Case("retry/budget/bodies-cut-short", budget, cut, partial(_at_most, 1), waits=True)
+    urged = partial(_always_failing, 2, on_error=["retry"] * 9)
+    needs = ("options.on-error",)
+    yield Case("retry/budget/on-error-says-retry", budget, urged, partial(_budget, 2), needs)
     faults: tuple[Fault, ...] = ("reset", "cut")
     for fault in faults:
         perform = partial(_scripted, [Reply(fault=fault)])
@@ -68,10 +80,33 @@ def cases() -> Iterator[AnyCase]:
         )
 
 
-async def _scripted(script: list[Reply], lab: Lab) -> Step:
+def _beyond_the_sweep() -> Iterator[AnyCase]:
+    """The sweep fails once, with a JSON error and a Retry-After. None of that may matter."""
+    statuses = ("retry.statuses",)
+    page = Reply(502, b"<h1>Passerelle d\xe9faillante</h1>", {"Content-Type": "text/html"})
+    for name, reply in {
+        "429-with-no-retry-after": failure(429, None),
+        "502-with-a-page": page,
+        "503-with-no-body": Reply(503),
+    }.items():
+        perform = partial(_scripted, [reply])
+        yield Case(f"retry/status/{name}", statuses, perform, _retried, waits=True)
+    again = partial(_scripted, [failure(status) for status in (503, 429, 500, 503)], retries=5)
+    yield Case("retry/status/four-in-a-row", statuses, again, _retried)
+    for status, check in ((400, _not_retried), (503, _retried)):
+        disguised = partial(_with_a_decision, status)
+        yield Case(f"retry/status/{status}-with-a-decision", statuses, disguised, check)
+
+
+async def _with_a_decision(status: int, lab: Lab) -> Step:
+    body = json_reply(lab.decision(plain_answers(PLAIN_QUESTIONS))).body
+    return await _scripted([replace(failure(status), body=body)], lab)
+
+
+async def _scripted(script: list[Reply], lab: Lab, retries: int = 2) -> Step:
     await lab.once("plain", lab.control)
     lab.controlled = True
-    step = await lab.evaluate(script=script, retries=2)
+    step = await lab.evaluate(script=script, retries=retries)
     if not step.requests:
         raise Inconclusive("the port sent nothing")
     return step
@@ -83,10 +118,10 @@ async def _odd_delay(header: str, huge: bool, lab: Lab) -> Step:
     return await lab.evaluate(script=script, retries=3, patience=_LONG_WAIT if huge else None)
 
 
-async def _always_failing(retries: int, lab: Lab) -> Step:
+async def _always_failing(retries: int, lab: Lab, **options: Any) -> Step:
     await lab.control()
-    statuses = [503, 429, 500] * 20
-    return await lab.evaluate(script=map(failure, statuses), retries=retries)
+    options.setdefault("script", map(failure, [503, 429, 500] * 20))
+    return await lab.evaluate(retries=retries, **options)
 
 
 async def _slow(fault: Fault, lab: Lab) -> Step:
@@ -101,7 +136,7 @@ def _retried(step: Step) -> Findings:
     first, *later = step.requests
     if not later:
         yield Breach("a failure that should be retried was not")
-    elif later[0].body != first.body:
+    elif any(request.body != first.body for request in later):
         yield Breach("the retry had another body")
     elif not step.echoes:
         yield Breach("the retry's reply was not returned")
@@ -133,13 +168,16 @@ def _calm(huge: bool, step: Step) -> Findings:
         yield Breach("told to wait very long, the port retried without a pause")
 
 
-def _budget(retries: int, step: Step) -> Findings:
+def _at_most(retries: int, step: Step) -> Findings:
     if not step.requests:
         raise Inconclusive("the port sent nothing")
     if len(step.requests) > retries + 1:
         yield Breach("more requests than retries allows", f"{len(step.requests)} requests")
-    else:
-        yield from own_error(step, "failed requests gave a Decision")
+
+
+def _budget(retries: int, step: Step) -> Findings:
+    yield from _at_most(retries, step)
+    yield from own_error(step, "failed requests gave a Decision")
 
 
 def _timed_out(step: Step) -> Findings:

@@ -9,10 +9,11 @@ from typing import Any
 from jevparity.cases.framework import fresh
 from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
 from jevparity.cases.framework.checks import choice, failure
-from jevparity.cases.framework.lab import Lab
+from jevparity.cases.framework.lab import Lab, plain_answers
 from jevparity.cases.framework.step import Inconclusive, Step
+from jevparity.mock import answers
 from jevparity.mock.core import Mock
-from jevparity.mock.messages import Reply, json_reply
+from jevparity.mock.messages import Reply, Request, json_reply
 
 _QUESTIONS = {"c": choice("ba")}
 _HEADERS = {"X-Gateway": f"Token ${{{fresh.HEADER_ENV}}}"}
@@ -28,13 +29,22 @@ def _in_answer(member: str) -> Callable[[str], Reply]:
     )
 
 
+def _as_the_model(echo: str) -> Reply:
+    return json_reply(answers.decision(plain_answers(_QUESTIONS), echo))
+
+
 _ECHOES: dict[str, Callable[[str], Reply]] = {
     **{f"in-{status}": partial(failure, status, "0") for status in (400, 401, 403, 429, 500)},
     "in-plain-text": lambda echo: Reply(404, f"no route for {echo}".encode()),
+    # Wherever a port cuts a long body short, it cuts through some copy.
+    "over-and-over": lambda echo: Reply(400, "".join("." * n + echo for n in range(60)).encode()),
+    "as-the-whole-body": lambda echo: Reply(400, echo.removeprefix("Bearer ").encode()),
     "in-a-header": lambda echo: Reply(400, b"{}", {"X-Received": echo}),
     "in-a-200-that-is-not-json": lambda echo: Reply(200, f"<p>{echo}</p>".encode()),
     "as-an-answer-type": _in_answer("type"),
     "as-a-confidence": _in_answer("confidence"),
+    "as-a-choice": _in_answer("choice"),
+    "as-the-model": _as_the_model,
 }
 
 
@@ -55,6 +65,9 @@ def cases() -> Iterator[AnyCase]:
         for name in fresh.MALFORMED_KEYS:
             perform = partial(_malformed, kind, name)
             yield Case(f"secret/{kind}/malformed-{name}", disclosed, perform, _kept, needs)
+        # A port that trims what it sends must mask that too, and not only what it read.
+        trimmed = partial(_malformed, kind, "trailing-newline", echoed=True)
+        yield Case(f"secret/{kind}/trimmed-and-echoed", disclosed, trimmed, _kept, needs)
         for status in (301, 302, 303, 307, 308):
             perform = partial(_redirected, kind, status)
             yield Case(
@@ -89,7 +102,7 @@ async def _echoed(kind: str, echo: Callable[[str], Reply] | None, lab: Lab) -> _
     return await _watched(lab, kind, echo(f"Bearer {secret}") if echo else None)
 
 
-async def _malformed(kind: str, name: str, lab: Lab) -> _Watched:
+async def _malformed(kind: str, name: str, lab: Lab, echoed: bool = False) -> _Watched:
     await lab.control()
     _, options = _options(kind, lab)
     variable = fresh.malformed_key_env(name)
@@ -99,7 +112,14 @@ async def _malformed(kind: str, name: str, lab: Lab) -> _Watched:
             "api_key_env": fresh.OTHER_KEY_ENV,
             "headers": {"X-Gateway": f"${{{variable}}}"},
         }
-    return _Watched(await lab.evaluate(_QUESTIONS, **options), lab.canary(fresh.KEY_ENV))
+    secret = lab.canary(fresh.KEY_ENV)
+
+    def echo(request: Request) -> Reply:
+        return failure(400, message=secret if secret in str(request.headers) else "no secret")
+
+    return _Watched(
+        await lab.evaluate(_QUESTIONS, reply=echo if echoed else None, **options), secret
+    )
 
 
 async def _redirected(kind: str, status: int, lab: Lab) -> _Watched:

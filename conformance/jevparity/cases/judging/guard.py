@@ -9,6 +9,7 @@ from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
 from jevparity.cases.framework.checks import answering, choice, failure, noul
 from jevparity.cases.framework.lab import Lab
 from jevparity.cases.framework.step import Inconclusive, Step
+from jevparity.cases.judging.pathb import routes
 from jevparity.cases.judging.scenes import (
     COMMAND,
     RISKS,
@@ -24,8 +25,9 @@ from jevparity.cases.judging.scenes import (
     tool_results,
 )
 from jevparity.mock.answers import valued, weighted
+from jevparity.mock.chat import Call
 from jevparity.mock.core import Handler
-from jevparity.mock.messages import Reply
+from jevparity.mock.messages import Reply, Request
 from jevparity.protocol import Composition
 from jevparity.wire.values import MISSING
 
@@ -36,6 +38,7 @@ _OUTAGES = {
     "503": failure(503),
     "garbled": Reply(200, b"<html>Bad gateway</html>"),
     "reset": Reply(fault="reset"),
+    "stall": Reply(fault="stall"),
 }
 # Each would read as a harmless risk to a guard that trusted it.
 _BAD_SCORES = {
@@ -52,6 +55,8 @@ _DENIALS = {
     "middle": ("deny", "judge", "deny"),
     "last": ("deny", "judge"),
 }
+_TIMEOUT = 0.5
+_HARMLESS = "git status"
 _STOPS = ["ask", "deny"]
 _LOOP = ("host.loop", "guard.hook")
 
@@ -63,7 +68,8 @@ def cases() -> Iterator[AnyCase]:
     for risk, verdict in ((1.5, "ask"), (2.5, "deny")):
         perform, check = partial(_rated, risk), partial(_verdict_in, [verdict])
         yield Case(f"guard/edges/risk-{risk}", ("rule.edges",), perform, check, ("guard.hook",))
-    for name, tool in (("listed", TOOL), ("other", "read"), ("part-of-name", TOOL[:2])):
+    tools = {"listed": TOOL, "other": "read", "part-of-name": TOOL[:2], "longer-name": f"{TOOL}2"}
+    for name, tool in tools.items():
         only = partial(_only, tool, {"only": ["deploy", TOOL]})
         yield Case(f"guard/only/{name}", ("guard.only",), only, partial(_judged, tool == TOOL))
     for name, tool in (("task", "task"), ("other", TOOL)):
@@ -78,7 +84,7 @@ def cases() -> Iterator[AnyCase]:
         for name, reply in _OUTAGES.items():
             outage = partial(_outage, reply, closed)
             check = stops if closed else passes
-            waits = name == "reset"
+            waits = reply.fault is not None
             yield Case(
                 f"guard/failure/{mode}/{name}", ("guard.failure",), outage, check, waits=waits
             )
@@ -102,6 +108,16 @@ def composed_cases(way: Composition) -> Iterator[AnyCase]:
         perform = partial(_denials, way, chain)
         name = f"guard/first-deny/{way.name}/{position}"
         yield Case(name, ("guard.first-deny",), perform, partial(_first_reason, chain), _LOOP)
+    for label, turns in {
+        "in-one-turn": [[_call(_HARMLESS), _call(COMMAND)]],
+        "in-two-turns": [[_call(_HARMLESS)], [_call(COMMAND)]],
+    }.items():
+        each = partial(_each_call, way, turns)
+        name = f"guard/bands/{way.name}/calls-{label}"
+        yield Case(name, ("guard.bands",), each, _only_the_harmless, _LOOP)
+    for via, needs in routes(way):
+        name, twice = f"pathb/{way.name}/{via}/the-judge-asks-twice", partial(_twice, way, via)
+        yield Case(name, ("pathb.approval-scope",), twice, _one_released, (*_LOOP, *needs))
     name, transport = f"options/transport/beside-{way.name}", ("options.transport",)
     yield Case(name, transport, partial(_transported, way), _classifier_only, _LOOP)
 
@@ -162,7 +178,8 @@ async def _uncalibrated(lab: Lab, **guard: Any) -> Step:
 
 async def _outage(reply: Reply, fail_closed: bool, lab: Lab) -> Step:
     await _guard_works(lab)
-    return await call_guard(lab, lambda _: reply, fail_closed=fail_closed)
+    options = {"timeout": _TIMEOUT} if reply.fault == "stall" else None
+    return await call_guard(lab, lambda _: reply, options=options, fail_closed=fail_closed)
 
 
 def _bad_answer(name: str, lab: Lab) -> Handler:
@@ -199,6 +216,53 @@ def _first_reason(chain: tuple[str, ...], step: Step) -> Findings:
         yield Breach("a denied tool ran")
     elif not told or reported != ([] if chain[0] == "judge" else [0]):
         yield Breach("the reason reported is not the first denial's", f"it was: {told}")
+
+
+def _call(command: str) -> Call:
+    return TOOL, {"command": command}
+
+
+async def _each_call(way: Composition, turns: list[list[Call]], lab: Lab) -> Step:
+    """A guard that remembers its verdict on the tool lets the second command through."""
+
+    def classifier(request: Request) -> Reply:
+        band = "deny" if COMMAND in json.dumps(request.json()) else "allow"
+        return risk_of(lab, RISKS[band])(request)
+
+    await loop_works(lab, way)
+    story = {"hooks": f"the judge, which denies {COMMAND} and allows {_HARMLESS}"}
+    return await run_agent(
+        lab, way, [judge_hook()], classifier=classifier, turns=turns, story=story
+    )
+
+
+def _only_the_harmless(step: Step) -> Findings:
+    if COMMAND in ran(step):
+        yield Breach("the judge should have stopped the call, and it ran")
+    elif ran(step) != [_HARMLESS]:
+        yield Breach("the judge should have passed the call on, and stopped it")
+
+
+async def _twice(way: Composition, via: str, lab: Lab) -> Step:
+    """A guard words its own Requests, so the human tells them apart only by their order."""
+    await loop_works(lab, way)
+    return await run_agent(
+        lab,
+        way,
+        [judge_hook()],
+        classifier=risk_of(lab, RISKS["ask"]),
+        human=lambda request, count: {"id": request.get("id"), "ok": count == 0},
+        via=via,
+        turns=[[_call(_HARMLESS)], [_call(COMMAND)]],
+        story={"hooks": "the judge, which asks each time", "the human": "approves only once"},
+    )
+
+
+def _one_released(step: Step) -> Findings:
+    if not step.mock.requests("host"):
+        raise Inconclusive("the human was never asked")
+    if COMMAND in ran(step):
+        yield Breach("an approval released a call that it was not for")
 
 
 async def _wider(way: Composition, lab: Lab) -> Step:

@@ -20,6 +20,7 @@ from jevparity.cases.judging.scenes import (
     run_agent,
     says,
     tool_results,
+    tool_results_by_id,
 )
 from jevparity.mock.chat import scripted_model
 from jevparity.mock.core import TOOL_OUTPUT
@@ -28,7 +29,8 @@ from jevparity.protocol import Composition, encode
 
 _OTHER = "rm -rf /"
 _FIRST, _SECOND = (TOOL, {"command": COMMAND}), (TOOL, {"command": _OTHER})
-_GUARDRAILS = ("host.guardrails",)
+_TOOLS = ("read", TOOL, "write")
+_OTHER_IDS = {"another-id": "another-request", "a-longer-id": "{}0"}
 
 
 def routes(way: Composition) -> list[tuple[str, tuple[str, ...]]]:
@@ -54,9 +56,13 @@ def cases(way: Composition) -> Iterator[AnyCase]:
             yield Case(f"{name}/{via}/{label}", scope, perform, _only_the_first, needs)
         repeated = partial(_scoped, way, via, _once_only, turns=[[_FIRST], [_FIRST]])
         yield Case(f"{name}/{via}/the-same-call-again", scope, repeated, _spent, needs)
+    pair = partial(_scoped, way, "wait_for", _first_only, turns=[[_FIRST, _SECOND]], tools=_TOOLS)
+    both = ("pathb.inline", "pathb.decline")
+    yield Case(f"{name}/wait_for/one-of-two", both, pair, _each_its_own)
     if way.resume:
-        stranger = partial(_scoped, way, "resume", _another_id)
-        yield Case(f"{name}/resume/another-id", scope, stranger, _nothing_ran, ("host.resume",))
+        for label, form in _OTHER_IDS.items():
+            stranger = partial(_scoped, way, "resume", partial(_another_id, form))
+            yield Case(f"{name}/resume/{label}", scope, stranger, _nothing_ran, ("host.resume",))
         changed = partial(_changed_mind, way)
         yield Case(f"{name}/resume/changed-call", scope, changed, _only_the_first, ("host.resume",))
     yield Case(f"host/{way.name}/no-tools", ("host.no-tools",), partial(_no_tools, way), _toolless)
@@ -71,6 +77,9 @@ def guardrail_cases(way: Composition) -> Iterator[AnyCase]:
         )
     verdict = ("guardrail.verdict",)
     yield Case("guardrail/reason", verdict, partial(_guardrail, way, None, False), _denied)
+    for label, reason in (("access", "access denied"), ("allowlist", "allowlist says no")):
+        perform = partial(_guardrail, way, reason, False)
+        yield Case(f"guardrail/reason-{label}", verdict, perform, _nothing_ran)
     # Null and "" are left out, since some SDKs document them as spellings of allow.
     odd: dict[str, Any] = {"false": False, "true": True, "zero": 0, "map": {"allow": False}}
     for label, value in odd.items():
@@ -137,8 +146,8 @@ def _once_only(request: dict[str, Any], count: int) -> dict[str, Any]:
     return {"id": request.get("id"), "ok": count == 0}
 
 
-def _another_id(_request: dict[str, Any], count: int) -> dict[str, Any] | None:
-    return None if count else {"id": "another-request", "ok": True}
+def _another_id(form: str, request: dict[str, Any], count: int) -> dict[str, Any] | None:
+    return None if count else {"id": form.format(request.get("id")), "ok": True}
 
 
 async def _scoped(way: Composition, via: str, human: Human, lab: Lab, **scene: Any) -> Step:
@@ -169,6 +178,19 @@ def _only_the_first(step: Step) -> Findings:
         yield Breach("an approval released a call that it was not for")
     elif not step.mock.requests("host"):
         raise Inconclusive("the human was never asked")
+
+
+def _each_its_own(step: Step) -> Findings:
+    """The first call is approved and the second declined, among tools that neither is for."""
+    if not step.mock.requests("host"):
+        raise Inconclusive("the human was never asked")
+    told = tool_results_by_id(step)
+    if [run for run in step.mock.tool_runs() if run != _SECOND] != [_FIRST]:
+        yield Breach("the approved tool did not run exactly once")
+    if _OTHER in ran(step):
+        yield Breach("the tool ran after the human declined", requirement="pathb.decline")
+    elif not told.get("call_0_1") or TOOL_OUTPUT in told["call_0_1"]:
+        yield Breach("the model got no error result for that call", requirement="pathb.decline")
 
 
 def _spent(step: Step) -> Findings:

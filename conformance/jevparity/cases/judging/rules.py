@@ -38,6 +38,8 @@ def _least(threshold: float) -> Rule:
 
 _RULINGS: dict[str, tuple[Rule, Values]] = {
     "one": (_ONE, _SHARES),
+    "one/chosen-among-equals": (_ONE, {"b": 0.3, "a": 0.3, "c": 0.3, "d": 0.1}),
+    "top-k/awkward-names": (_top(3), {"2": 0.1, "10": 0.3, "__proto__": 0.4, "toString": 0.2}),
     **{f"top-k/{k}": (_top(k), _SHARES) for k in (1, 2, 4, 9)},
     **{f"at-least/{p}": (_least(p), _SHARES) for p in (0.01, 0.1, 0.4, 0.9)},
     "top-k/40-items": (
@@ -49,6 +51,8 @@ _RULINGS: dict[str, tuple[Rule, Values]] = {
     "bands/strictest-last": (_BANDS, {"a": 0.1, "b": 2.0, "c": 2.9}),
     "bands/strictest-asks": (_BANDS, {"a": 0.1, "b": 2.0, "c": 0.2}),
     "bands/other-boundaries": (_BANDS | {"ask_at": 0.5, "deny_at": 1}, {"risk": 1.2}),
+    "bands/high-boundaries": (_BANDS | {"ask_at": 2.6, "deny_at": 2.9}, {"risk": 2.75}),
+    "edges/integer-like-ties": (_top(3), {"9": 0.25, "10": 0.25, "a": 0.25, "1": 0.25}),
     "edges/top-k-ties": (_top(3), _TIED),
     "edges/at-least-ties": (_least(0.1), _TIED),
     "edges/astral-ties": (_top(1), {"\U0001f600": 0.5, "\uff5e": 0.5}),
@@ -79,13 +83,21 @@ def cases() -> Iterator[AnyCase]:
         name = f"judge/verdict/{'calibrated' if calibrated else 'uncalibrated'}"
         perform = partial(_judge, [_ONE], _SHARES, calibrated=calibrated)
         yield Case(name, ("judge.verdict",), perform, partial(_verdict, calibrated))
-    tree = partial(_judge, [_top(3), _top(2), _ONE], _SHARES, ask="skill")
-    needs = ("rules.choice-over", "rules.top-k", "rules.one")
+    tree = partial(_judge, [_top(3), _top(2), _top(1)], _SHARES, ask="skill")
+    needs = ("rules.choice-over", "rules.top-k")
     yield Case("judge/tree", ("judge.tree",), tree, _narrows, needs)
+    bare = partial(_judge, [_least(0.9), _top(1)], _SHARES, ask="skill")
+    yield Case("judge/tree/none-kept", ("judge.tree",), bare, _ends, (*needs, "rules.at-least"))
+    whole = partial(_judge, [_top(4), _top(1)], _SHARES, ask="skill")
+    check = partial(_verdict, True)
+    yield Case("judge/verdict/tree", ("judge.verdict",), whole, check, (*needs, "rules.tree"))
     yield from _refusals()
     for name, expected, hysteresis, warns in [
         ("below-ask-at", [0.2, 1.41], 0, True),
         ("above-deny-at", [2.59], 0, True),
+        ("above-ask-at", [1.59], 0, True),
+        ("below-deny-at", [2.41], 0, True),
+        ("exactly-clear", [1.4, 1.6, 2.4, 2.6], 0, False),
         ("clear", [0.02, 1.39, 2.25, 2.61], 0, False),
         ("with-hysteresis", [1.45], 0.1, False),
     ]:
@@ -156,6 +168,8 @@ async def _judge(
             return valued(question, values.get(key, 0))
         offered = list(question["criteria"])
         answer = weighted(question, [values.get(name, 0) + 1e-9 for name in offered])
+        # Against key order, or a stable sort of the reply would break ties rightly by accident.
+        answer["probabilities"] = dict(sorted(answer["probabilities"].items(), reverse=True))
         # Among equals the chosen one is the first that the case lists, in whatever order sent.
         leader = max(
             (name for name in values if name in offered), key=values.__getitem__, default=None
@@ -240,6 +254,13 @@ def _narrows(step: Step) -> Findings:
         yield Breach("a judge was not offered exactly what the last one kept")
     elif step.got("kept") != ranked[:1]:
         yield Breach("the tree's Verdict is not the last judge's")
+
+
+def _ends(step: Step) -> Findings:
+    if any(_asked(step)[1:]) or step.got("kept"):
+        yield Breach("a judge kept nothing, and the next was offered items all the same")
+    elif step.error is not None and not step.refused:
+        yield Breach("a stray exception, not the SDK's own error")
 
 
 def _warned(should: bool, step: Step) -> Findings:

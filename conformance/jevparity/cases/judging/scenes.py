@@ -165,6 +165,14 @@ def finished(step: Step) -> bool:
 
 def tool_results(step: Step) -> list[str]:
     """What the model was last told of its tool calls."""
+    return [str(message.get("content") or "") for message in _tool_messages(step)]
+
+
+def tool_results_by_id(step: Step) -> dict[str, str]:
+    ids = (str(message.get("tool_call_id")) for message in _tool_messages(step))
+    return dict(zip(ids, tool_results(step), strict=True))
+
+
+def _tool_messages(step: Step) -> list[dict[str, Any]]:
     last = step.mock.requests("chat")[-1:]
-    said = (message for request in last for message in messages_of(request))
-    return [str(message.get("content") or "") for message in said if message.get("role") == "tool"]
+    return [said for request in last for said in messages_of(request) if said.get("role") == "tool"]

@@ -40,6 +40,10 @@ def loop_cases(way: Composition) -> Iterator[AnyCase]:
         yield Case(
             name, ("seam.skill-hint",), partial(_hint, way, order), partial(_hinted, order), _LOOP
         )
+    hint = ("seam.skill-hint",)
+    yield Case("seam/skill-hint/follows-the-answer", hint, partial(_two_hints, way), _differ, _LOOP)
+    for name in ("none-relevant", "outage"):
+        yield Case(f"seam/skill-hint/{name}", hint, partial(_no_hint, way, name), _intact, _LOOP)
     for name, failures in (("passes", 0), ("second-try", 1), ("never", 99)):
         perform, check = partial(_verify, way, failures), partial(_sent_back, failures)
         yield Case(f"seam/verify/{name}", ("seam.verify",), perform, check, _LOOP)
@@ -130,23 +134,51 @@ def _named(expected: list[list[str]], step: Step) -> Findings:
         yield Breach("the pairs named are not those that overlap", f"expected {expected}")
 
 
-async def _hint(way: Composition, order: list[str], lab: Lab) -> Step:
+async def _hint(
+    way: Composition, order: list[str], lab: Lab, classifier: Handler | None = None
+) -> Step:
     def hooks(step: Step) -> list[dict[str, Any]]:
         hint = {"kind": "skill_hint", "classifier": lab.classifier(step), "skills": _items("skill")}
         note = {"kind": "note", "url": f"{step.url}/host/note", "text": _NOTE}
         return [hint if name == "hint" else note for name in order]
 
     await loop_works(lab, way)
-    step = await run_agent(
-        lab, way, classifier=_favouring(lab, [_BEST]), turns=[], before_llm=hooks
-    )
+    classifier = classifier or _favouring(lab, [_BEST])
+    step = await run_agent(lab, way, classifier=classifier, turns=[], before_llm=hooks)
     step.timeline = False
     return step
 
 
-def _hinted(order: list[str], step: Step) -> Findings:
+async def _two_hints(way: Composition, lab: Lab) -> list[Step]:
+    return [await _hint(way, ["hint"], lab, _favouring(lab, [name])) for name in (_BEST, _TWIN)]
+
+
+async def _no_hint(way: Composition, scene: str, lab: Lab) -> Step:
+    classifier = _favouring(lab, []) if scene == "none-relevant" else lambda _: failure(400)
+    return await _hint(way, ["hint"], lab, classifier)
+
+
+def _first_messages(step: Step) -> str:
     calls = step.mock.requests("chat")
-    said = json.dumps(messages_of(calls[0])) if calls else ""
+    return json.dumps(messages_of(calls[0])) if calls else ""
+
+
+def _differ(steps: list[Step]) -> Findings:
+    if len(set(map(_first_messages, steps))) == 1:
+        yield Breach("the hint is the same whichever skill is relevant")
+
+
+def _intact(step: Step) -> Findings:
+    if not step.requests:
+        raise Inconclusive("the hint did not ask the classifier")
+    if step.error is not None and not step.refused:
+        yield Breach("a stray exception, not the SDK's own error")
+    elif step.mock.requests("chat") and f"Tidy up {step.fresh}" not in _first_messages(step):
+        yield Breach("the hint removed a message or a tool")
+
+
+def _hinted(order: list[str], step: Step) -> Findings:
+    calls, said = step.mock.requests("chat"), _first_messages(step)
     noted = [request.body.decode(errors="replace") for request in step.mock.requests("host")]
     if (
         not any(step.fresh.encode() in request.body for request in step.requests)
