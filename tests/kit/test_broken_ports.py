@@ -1,0 +1,90 @@
+"""Each broken port fails the requirement that it breaks and no unrelated one. Allowed ones pass."""
+
+from collections import defaultdict
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from jevparity.cases.suite import MANDATED, suite
+from jevparity.catalogue import REQUIREMENTS
+from jevparity.running.runner import handshakes, make_plan, run
+from jevparity.running.selection import Selection
+from tests.broken.patches import ALLOWED, BROKEN, PATCHES
+from tests.support import patched_port
+
+NAMED_IN_THE_ADR = {
+    *("html-escaping", "escaped-unicode", "cultural-key-order", "sorted-rubric"),
+    *("empty-criteria-left-out", "absent-criteria-as-null", "0.0-for-0"),
+    *("order-lost-above-32-keys", "unawaited-guardrail", "crash-with-no-toolkit"),
+}
+# A whole run for each port would take twenty minutes.
+NEIGHBOURS, FOR_ALLOWED = 3, 12
+
+
+@pytest.fixture(scope="module")
+def cases():
+    """The reference's cases, under each requirement that they judge."""
+    [hello] = handshakes(make_plan(["reference"], [], [], None, None))
+    grouped = defaultdict(list)
+    for case in suite(hello):
+        for requirement in case.requirements:
+            grouped[requirement].append(case)
+    return grouped
+
+
+def cross_section(cases, each):
+    """Evenly spaced cases of every requirement; only one, where they sleep."""
+    names = set(MANDATED)
+    for group in cases.values():
+        count = 1 if group[0].waits else each
+        names.update(group[at * len(group) // count].name for at in range(count))
+    return names
+
+
+def outcomes(folder, patch, names):
+    port = patched_port(folder, patch, extra="processes = 2")
+    plan = make_plan([str(port)], [], [], None, 1)
+    plan.selection = Selection("a cross-section", lambda _, every: [*names.intersection(every)])
+    found = defaultdict(dict)
+    for result in run(plan).ports[0].results:
+        found[result.outcome].setdefault(result.requirement, f"{result.case}: {result.cause}")
+    assert set().union(*found.values()) == REQUIREMENTS.keys()
+    return found
+
+
+def test_every_requirement_and_every_bug_in_the_adr_has_a_broken_port():
+    assert {patch.breaks for patch in BROKEN.values()} == REQUIREMENTS.keys()
+    assert {name for patch in BROKEN.values() for name in patch.related} <= REQUIREMENTS.keys()
+    assert BROKEN.keys() >= NAMED_IN_THE_ADR
+    assert not BROKEN.keys() & ALLOWED.keys()
+
+
+def test_every_edit_still_fits_the_reference():
+    stale = {
+        name: edit.old
+        for name, patch in PATCHES.items()
+        for edit in patch.edits
+        if Path(find_spec(f"jevjudge.{edit.module}").origin).read_text("utf-8").count(edit.old) != 1
+    }
+    assert stale == {}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_broken_port_fails_its_requirement_and_no_unrelated_one(tmp_path, cases, name):
+    patch = BROKEN[name]
+    own = {case.name for case in cases[patch.breaks]}
+    found = outcomes(tmp_path, name, own | cross_section(cases, NEIGHBOURS))
+    assert patch.breaks in found["fail"]
+    expected = {patch.breaks, *patch.related}
+    unpassed = found["error"] | found["fail"]
+    assert {name: why for name, why in unpassed.items() if name not in expected} == {}
+
+
+@pytest.mark.parametrize("name", ALLOWED)
+def test_a_port_that_differs_only_in_allowed_ways_passes(tmp_path, cases, name):
+    odd_delays = {
+        case.name for case in cases["retry.after-odd"] if "retry" in name or "wait" in name
+    }
+    found = outcomes(tmp_path, name, odd_delays | cross_section(cases, FOR_ALLOWED))
+    assert {outcome: why for outcome, why in found.items() if outcome != "pass"} == {}
