@@ -9,7 +9,11 @@ from jevparity.errors import KitError
 from jevparity.files import FIXTURES
 from jevparity.ports.environment import cache_folder
 
-PROGRAMS = ("go", "node", "npm", "java", "mvn", "dotnet", "elixir", "elixirc", "clojure")
+PROGRAMS = (
+    *("go", "node", "npm", "dotnet"),
+    *("java", "javac", "jar", "mvn", "clojure"),
+    *("elixir", "elixirc", "erl"),
+)
 
 
 def prefix() -> Path:
