@@ -36,10 +36,11 @@
 
 ;; YOUR SDK: pass on each option that the message has.
 (defn- ->classifier [spec]
-  (let [{:keys [style records], :as options} (fields spec)]
+  (let [{:keys [style records], :as options} (fields spec)
+        naively (assoc options :encode naive/encode)]
     (cond
       (= "static" style) (classifier/replaying (map ->recording records))
-      (= "naive" (System/getenv "SAMPLE_ENCODER")) (classifier/system-one (assoc options :encode naive/encode))
+      (= "naive" (System/getenv "SAMPLE_ENCODER")) (classifier/system-one naively)
       :else (classifier/system-one options))))
 
 ;; YOUR SDK: call it, and return its Decision in the shape of a System One reply.
@@ -113,6 +114,10 @@
   "Reads stdin, or the file that the build names for its warm-up."
   [& [file]]
   (pipe/serve (or file System/in)
-              {"hello" hello, "evaluate" evaluate, "judge" run-judge, "guard" run-guard, "agent" run-agent}
+              {"hello" hello
+               "evaluate" evaluate
+               "judge" run-judge
+               "guard" run-guard
+               "agent" run-agent}
               error/kind) ; YOUR SDK: tell its own errors from others.
   (shutdown-agents))

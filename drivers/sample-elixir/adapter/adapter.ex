@@ -1,5 +1,5 @@
 defmodule Adapter do
-  @moduledoc "The adapter for our Elixir sample. It only translates: it sorts, checks and retries nothing."
+  @moduledoc "Our Elixir sample's adapter. It only translates: it sorts and checks nothing."
   import Pipe, only: [fields: 2, value: 1]
   alias Jev.{Agent, Chat, Classifier, Endpoint, Hook, Judge, Question, Rule}
 

@@ -1,5 +1,5 @@
 defmodule Jev.Hook do
-  @moduledoc "Heard before a tool runs. It can deny or ask, and has no way to overrule another hook."
+  @moduledoc "Heard before a tool runs. It can deny or ask, and can never overrule another hook."
   import Jev.Error, only: [fail: 2]
   alias Jev.{Classifier, Judge}
 

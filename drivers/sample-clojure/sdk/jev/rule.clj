@@ -40,12 +40,15 @@
     (ranked (partial filter #(>= (val %) threshold)) decision)))
 
 (defn- value [answer]
-  (or (:score answer) (:noul answer) (fail :input "bands rule on nouls and scores, not on a choice")))
+  (or (:score answer)
+      (:noul answer)
+      (fail :input "bands rule on nouls and scores, not on a choice")))
 
 (defn bands
   "Allows below :ask-at, denies from :deny-at, and asks between. The strictest question wins.
   :warn hears of each :expected value that is too near a boundary."
-  [{:keys [ask-at deny-at hysteresis allow-uncalibrated expected warn], :or {hysteresis 0, warn println}}]
+  [{:keys [ask-at deny-at hysteresis allow-uncalibrated expected warn]
+    :or {hysteresis 0, warn println}}]
   (when-not (and (<= ask-at deny-at) (>= hysteresis 0))
     (fail :input "bands need ask-at <= deny-at and hysteresis >= 0"))
   (doseq [typical expected
