@@ -123,6 +123,8 @@ def _joined(step: Step) -> Findings:
     summed = {"input_tokens": step.tokens * count, "output_tokens": _OUTPUT_TOKENS * count}
     if not isinstance(usage, dict) or any(usage.get(key) != summed[key] for key in summed):
         yield Breach("the usage is not the sum over the requests")
+    elif usage.get("cost") is not None:
+        yield Breach("the usage has a cost, and no reply gave one")
 
 
 def _never_cut(step: Step) -> Findings:

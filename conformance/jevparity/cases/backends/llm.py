@@ -42,7 +42,12 @@ _BAD_TEXTS: dict[str, tuple[str | None, str]] = {
     "never-offered": ('"shipping"', '"toString"'),
     "number-above-1": (str(SELF_REPORTED), "80.5"),
 }
-_NOT_COMPLETIONS = {"no-choices": {"choices": []}, "null-choices": {"choices": None}, "null": None}
+_NOT_COMPLETIONS = {
+    "no-choices": {"choices": []},
+    "null-choices": {"choices": None},
+    "no-message": {"choices": [{}], "usage": "none"},
+    "null": None,
+}
 
 
 def cases() -> Iterator[AnyCase]:
@@ -163,18 +168,19 @@ def _follows_the_model(asked: Asked) -> Findings:
     elif said is not None:
         if said.count(SELF_REPORTED) == 3 and abs(truth - SELF_REPORTED) > _CLOSE:
             yield Breach("the self-reported number was not passed through")
-        for kind in ("choice", "score"):
-            shares = asked.answer(kind).get("probabilities")
-            if not _is_distribution(list(shares.values()) if isinstance(shares, dict) else []):
-                yield Breach("the Decision's probabilities do not add up to 1", f"of the {kind}")
+        yield from _distributions(asked)
         usage, spent = asked.step.got("usage") or {}, asked.served()["usage"]
         counts = usage.get("input_tokens"), usage.get("output_tokens")
         if counts != (spent["prompt_tokens"], spent["completion_tokens"]):
             yield Breach("the Decision's usage is not the chat call's")
 
 
-def _is_distribution(shares: list[Any]) -> bool:
-    return all(is_number(p) and 0 <= p <= 1 for p in shares) and abs(sum(shares) - 1) <= _CLOSE
+def _distributions(asked: Asked) -> Findings:
+    for kind in ("choice", "score"):
+        given = asked.answer(kind).get("probabilities")
+        shares = list(given.values()) if isinstance(given, dict) else []
+        if not all(is_number(p) and p >= 0 for p in shares) or abs(sum(shares) - 1) > _CLOSE:
+            yield Breach("the Decision's probabilities do not add up to 1", f"of the {kind}")
 
 
 def _as_said(asked: Asked) -> Findings:
@@ -183,8 +189,10 @@ def _as_said(asked: Asked) -> Findings:
         yield Breach("the call has no JSON schema")
     elif asked.step.value is None:
         yield from _refused(asked)
-    elif _said(asked) and asked.answer("choice").get("choice") != asked.scene.option:
-        yield Breach("the Decision is not what the model answered")
+    elif _said(asked):
+        if asked.answer("choice").get("choice") != asked.scene.option:
+            yield Breach("the Decision is not what the model answered")
+        yield from _distributions(asked)
 
 
 def _keyless(asked: Asked) -> Findings:

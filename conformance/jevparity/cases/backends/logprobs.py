@@ -44,7 +44,7 @@ class _Sampling:
     space: str = ""
     with_bytes: bool = True
     noise: float = 0
-    """At each other token, the odds of white space."""
+    """At each other token, the odds of white space, and of rivals that are not listed."""
 
 
 def _one_token(kind: str, odds: Odds, space: str = "") -> dict[str, tuple[list[Odds], str, Odds]]:
@@ -66,7 +66,7 @@ _SAMPLINGS = {
     "": _Sampling(_plain()),
     "/leading-spaces": _Sampling(_plain(" "), space=" "),
     "/no-bytes": _Sampling(_plain(), with_bytes=False),
-    "/rivals-everywhere": _Sampling(_plain(), noise=0.4),
+    "/rivals-everywhere": _Sampling(_plain(), noise=0.25),
     "/sampled-is-not-the-likeliest": _Sampling(
         _one_token("choice", {"shipping": 0.2, "billing": 0.1, "legal": 0.7})
     ),
@@ -94,6 +94,7 @@ _MALFORMED: dict[str, Any] = {
     "no-logprob": {"logprob": ...},
     "null-logprob": {"logprob": None},
     "huge-logprob": {"logprob": 1000},
+    "zero-odds": {"logprob": -9999, "top_logprobs": []},
     "not-bytes": {"bytes": [999]},
     "bare-alternatives": {"top_logprobs": ["true"]},
 }
@@ -121,7 +122,7 @@ def _sampled(sampling: _Sampling, completion: Completion, request: Request) -> C
 
     tokens = []
     for piece in _PIECE.findall(text):
-        other = {piece: 1 - sampling.noise} | ({"\n": sampling.noise} if sampling.noise else {})
+        other = {piece: 1 - 2 * sampling.noise} | ({"\n": sampling.noise} if sampling.noise else {})
         for odds in sampling.pieces[piece][0] if piece in sampling.pieces else [other]:
             entries = [entry(*pair) for pair in odds.items()]
             likeliest = sorted(entries, key=lambda entry: -entry["logprob"])

@@ -63,6 +63,7 @@ _VALID: dict[str, dict[str, Edits]] = {
     },
     "decode.extra-fields": {
         "gateway": {"/id": "gen-1", "/provider": "TypeSafe", "/usage.cost": 0.000075},
+        "large": {"/trace": "a gateway's notes " * 8000},
         "zero-cost": {"/usage.cost": 0},
         "in-answers": {"n.note": "x", "c.x_rank": [1], "s.x_debug": {"score": 9, "type": "noul"}},
         "nested": {"/meta": {"answers": {}, "model": None}, "/usage.details": {"cached": 0}},
@@ -161,9 +162,14 @@ def cases() -> Iterator[AnyCase]:
         rounded = partial(_whole, {"q": question}, **changes)
         yield Case(f"decode/rounding/{name}", ("decode.rounding",), rounded, _same)
     rejects = partial(own_error, accepted="an invalid reply became a Decision")
-    for levels in (2, 4):
-        name, above = f"decode/invalid/score-above-{levels}-levels", partial(_above, levels)
-        yield Case(name, ("decode.rejects-invalid",), above, rejects)
+    for name, levels, said in [
+        # So little above the top level that only its range shows the fault.
+        ("above-2-levels", 2, 1.01),
+        ("above-4-levels", 4, 3.01),
+        ("against-10-levels", 10, 8.5),
+    ]:
+        wrong = partial(_top_level, levels, said)
+        yield Case(f"decode/invalid/score-{name}", ("decode.rejects-invalid",), wrong, rejects)
     for name, fault in (_INVALID | _NOT_REPLIES).items():
         kind = "what is no reply" if isinstance(fault, bytes) else "an invalid reply"
         check = partial(own_error, accepted=f"{kind} became a Decision")
@@ -216,12 +222,11 @@ async def _whole(questions: dict[str, Any], lab: Lab, **changes: Any) -> tuple[S
     )
 
 
-async def _above(levels: int, lab: Lab) -> Step:
-    """So little above the top level that only its range shows the fault."""
+async def _top_level(levels: int, said: float, lab: Lab) -> Step:
     questions = {"s": score(levels)}
     await lab.control(questions=questions)
     shares = {str(level): int(level == levels - 1) for level in range(levels)}
-    return (await _whole(questions, lab, probabilities=shares, score=levels - 0.99))[0]
+    return (await _whole(questions, lab, probabilities=shares, score=said))[0]
 
 
 async def _invalid(fault: Edits | bytes, lab: Lab) -> Step:

@@ -191,6 +191,8 @@ def _one_event(step: Step) -> Findings:
     if step.value is None:
         if event.get("model") != MODEL:
             yield Breach("the event does not name the model")
+        elif event.get("input_tokens") or event.get("output_tokens"):
+            yield Breach("the event's tokens are not the reply's")
     elif event.get("model") not in (MODEL, f"jev-{step.fresh}"):
         yield Breach("the event does not name the model")
     elif (event.get("input_tokens"), event.get("output_tokens")) != (step.tokens, _OUTPUT_TOKENS):

@@ -19,6 +19,8 @@ _QUESTIONS = {"c": choice("ba")}
 _HEADERS = {"X-Gateway": f"Token ${{{fresh.HEADER_ENV}}}"}
 # Enough of a secret to count as a leak, and more than the last four that logs often show.
 _TELLING = 12
+# Fixed, since a fresh key so short could not be given a placeholder in reports.
+_SHORT_ENV, _SHORT_KEY = "JEVPARITY_SHORT_KEY", "k9Qz27xW"
 
 
 def _in_answer(member: str) -> Callable[[str], Reply]:
@@ -27,6 +29,11 @@ def _in_answer(member: str) -> Callable[[str], Reply]:
     return lambda echo: json_reply(
         {"model": "jev", "usage": usage, "answers": {"c": answer | {member: echo}}}
     )
+
+
+def _thrice(echo: str) -> Reply:
+    """At the start, in the middle and at the very end."""
+    return Reply(400, f"{echo} is unknown, so {echo} is refused. Got {echo}".encode())
 
 
 def _as_the_model(echo: str) -> Reply:
@@ -73,6 +80,9 @@ def cases() -> Iterator[AnyCase]:
             yield Case(
                 f"secret/{kind}/redirect-{status}", ("secret.redirect",), perform, _home, needs
             )
+    for name, echo in {"in-an-error": _thrice, "as-the-model": _as_the_model}.items():
+        short, changes = partial(_short, echo), ("changeable-environment", "options.key-env")
+        yield Case(f"secret/short-key/echoed-{name}", disclosed, short, _kept, changes)
 
 
 def _options(kind: str, lab: Lab) -> tuple[str, dict[str, Any]]:
@@ -122,6 +132,17 @@ async def _malformed(kind: str, name: str, lab: Lab, echoed: bool = False) -> _W
     )
 
 
+async def _short(echo: Callable[[str], Reply], lab: Lab) -> _Watched:
+    """A key of a self-hosted server, as short as a password may be."""
+    await lab.control()
+    _, options = _options("key", lab)
+    options |= {"api_key_env": _SHORT_ENV, "rounds": [{_SHORT_ENV: _SHORT_KEY}]}
+    step = await lab.evaluate(_QUESTIONS, reply=echo(_SHORT_KEY), **options)
+    if not _holds(step.mock, _SHORT_KEY):
+        raise Inconclusive("the secret never reached the mock, so the port may not have read it")
+    return _Watched(step, _SHORT_KEY)
+
+
 async def _redirected(kind: str, status: int, lab: Lab) -> _Watched:
     await lab.control()
     other = lab.stage(Mock(lambda _: failure(400)), elsewhere=True)
@@ -137,7 +158,7 @@ def _kept(watched: _Watched) -> Findings:
         "a metric": json.dumps(step.events),
         "the log": step.stderr,
     }
-    parts = [secret[at : at + _TELLING] for at in range(len(secret) - _TELLING + 1)]
+    parts = [secret[at : at + _TELLING] for at in range(max(1, len(secret) - _TELLING + 1))]
     for place, text in places.items():
         if lines := [line for line in text.splitlines() if any(part in line for part in parts)]:
             yield Breach(f"a secret is in {place}", lines[0] if place == "the log" else "")

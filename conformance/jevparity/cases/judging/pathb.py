@@ -29,7 +29,7 @@ from jevparity.protocol import Composition, encode
 
 _OTHER = "rm -rf /"
 _FIRST, _SECOND = (TOOL, {"command": COMMAND}), (TOOL, {"command": _OTHER})
-_TOOLS = ("read", TOOL, "write")
+_TOOLS = ("read", "write", TOOL)
 _OTHER_IDS = {"another-id": "another-request", "a-longer-id": "{}0"}
 
 
