@@ -18,7 +18,7 @@ NAMED_IN_THE_ADR = {
     *("empty-criteria-left-out", "absent-criteria-as-null", "0.0-for-0"),
     *("order-lost-above-32-keys", "unawaited-guardrail", "crash-with-no-toolkit"),
 }
-# A whole run for each port would take twenty minutes.
+# A whole run for each port would cost ten CPU-seconds.
 NEIGHBOURS, FOR_ALLOWED = 3, 12
 
 

@@ -32,6 +32,7 @@ PATCHES = {
     ),
     "mildest-band-wins": fault("rule.bands", "rules", "strictest = max(", "strictest = min("),
     "a-boundary-is-lenient": fault("rule.edges", "rules", "value >= boundary", "value > boundary"),
+    "ties-follow-the-reply": fault("rule.edges", "rules", "(-pair[1], pair[0])", "-pair[1]"),
     "bands-trust-anything": fault(
         "rule.uncalibrated",
         "rules",

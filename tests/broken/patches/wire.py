@@ -50,6 +50,17 @@ PATCHES = {
         "retry.statuses", "net.endpoint", _RETRIED, f"{_RETRIED} and status != 501"
     ),
     "409-is-retried": fault("retry.statuses", "net.endpoint", "(408, 429)", "(408, 409, 429)"),
+    "retries-only-when-told-when": Patch(
+        [
+            before(
+                "net.endpoint",
+                "if self.on_error is not None:",
+                "retry = retry and (status is None or error.retry_after is not None)",
+                indent=8,
+            )
+        ],
+        "retry.statuses",
+    ),
     "retry-after-in-ms": fault(
         "retry.after", "net.endpoint", "return float(header)", "return float(header) / 1000"
     ),

@@ -1,0 +1,1 @@
+"""Measures the conformance suite by the mutants of jevjudge that it kills."""
