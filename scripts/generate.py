@@ -25,9 +25,9 @@ def requirements_page() -> str:
         "<!-- Written by scripts/generate.py from fixtures/requirements.toml. -->",
         "",
         "A requirement is a MUST if ADR 0020 says so, if its promise of identical bytes needs it,",
-        "or if breaking it leaks a secret or runs a tool that should not run. Our other rulings are",
-        "SHOULDs. Where a shipped SDK and the ADR disagree, the ADR wins. `jevparity explain ID`",
-        "adds a requirement's cases, and the usual fix in each language.",
+        "or if breaking it leaks a secret or runs a tool that should not run. Our other rulings",
+        "are SHOULDs. Where a shipped SDK and the ADR disagree, the ADR wins.",
+        "`jevparity explain ID` adds a requirement's cases, and the usual fix in each language.",
     ]
     for group, members in groupby(catalogue.REQUIREMENTS.values(), _group):
         lines += ["", f"## {group}", "", "| Id | Level | Requirement | Why | Ground | Claimed by |"]

@@ -1,5 +1,6 @@
 """The kit's own data, and reading and writing users' files."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,9 +32,15 @@ def read_text(path: Path) -> str:
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file."""
     try:
-        return tomli.loads(read_text(path))
-    except (tomli.TOMLDecodeError, RecursionError) as error:
+        return tomli.loads(read_text(path), parse_float=_finite)
+    except (ValueError, RecursionError) as error:
         raise KitError(f"{path}: not valid TOML: {error}") from None
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return float(text)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The adapter protocol's handshake and values. fixtures/schemas/protocol.json defines it."""
 
 import json
-import math
+import re
 from typing import Any
 
 import msgspec
@@ -10,6 +10,7 @@ from jevparity import catalogue
 from jevparity.errors import KitError, unknown
 
 VERSION = 1
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Symbol(str):
@@ -75,28 +76,25 @@ def read_hello(said: dict[str, Any]) -> Hello:
     return hello
 
 
-def encode(value: Any, *, scramble: bool = False) -> Any:
+def encode(value: Any, scramble: bool = False) -> Any:
     """Host data in the protocol's form. `scramble` keeps each map out of sorted order."""
-    if isinstance(value, str):
-        return value if type(value) is str and value.isascii() else _text(value)
-    if isinstance(value, dict):
+    kind = type(value)
+    if kind is str:
+        return value if value.isascii() or not _SURROGATE.search(value) else _code_units(value)
+    if kind is dict:
         keys = _unsorted(list(value)) if scramble else value
-        return {"map": [[encode(key), encode(value[key], scramble=scramble)] for key in keys]}
-    if isinstance(value, list):
-        return [encode(item, scramble=scramble) for item in value]
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, int):
-        return {"int": str(value)}
-    return {"float": repr(value) if math.isfinite(value) else json.dumps(value)}
-
-
-def _text(value: str) -> Any:
-    if isinstance(value, Symbol):
+        return {"map": [[encode(key), encode(value[key], scramble)] for key in keys]}
+    if kind is list:
+        return [encode(item, scramble) for item in value]
+    if kind is Symbol:
         return {"symbol": str(value)}
-    if any("\ud800" <= character <= "\udfff" for character in value):
-        return {"utf16": memoryview(value.encode("utf-16", "surrogatepass")).cast("H").tolist()[1:]}
-    return value
+    if kind is int:
+        return {"int": str(value)}
+    return {"float": json.dumps(value)} if kind is float else value
+
+
+def _code_units(text: str) -> dict[str, list[int]]:
+    return {"utf16": memoryview(text.encode("utf-16", "surrogatepass")).cast("H").tolist()[1:]}
 
 
 def _unsorted(keys: list[str]) -> list[str]:

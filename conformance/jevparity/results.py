@@ -1,7 +1,7 @@
 """The one results model. report.json is this, and every other format is rendered from it."""
 
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
@@ -12,6 +12,7 @@ from jevparity.protocol import Hello
 from jevparity.wire.diagnosis import ByteDiff
 
 FORMAT = 1
+SuiteVersion: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 Outcome: TypeAlias = Literal["pass", "fail", "known", "unclaimed", "error"]
 
 
@@ -58,7 +59,7 @@ class PortReport(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     rerun: list[str]
     """The arguments of `jevparity run` that select this port and its fixtures."""
     requires: list[str] = []
-    pinned_suite: int | None = None
+    pinned_suite: SuiteVersion | None = None
     known_failures: list[KnownFailure] = []
     planned: int
     """How many results the whole suite gives for this port, incidental ones apart."""
@@ -78,7 +79,7 @@ class Report(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     format: Literal[1]
     kit: str
-    suite: int
+    suite: SuiteVersion
     fixtures: str | None = None
     """A digest of the user's own fixtures, if any were added."""
     seed: int

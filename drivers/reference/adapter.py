@@ -6,6 +6,7 @@ import inspect
 import json
 import os
 import platform
+import ssl
 from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
@@ -79,7 +80,7 @@ class Tagging(httpx.BaseTransport, httpx.AsyncBaseTransport):
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         request.headers.update(self._headers)
-        with httpx.HTTPTransport(verify=False) as inner:
+        with httpx.HTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)) as inner:
             response = inner.handle_request(request)
             response.read()
             return response

@@ -13,7 +13,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 JAVA = ("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-WRITTEN_IN_JAVA = ("clojure/lang/", "clojure/asm/", "clojure/java/api/")
+WRITTEN_IN_JAVA = ("clojure/lang/", "clojure/asm/", "clojure/java/api/", "clojure/main.class")
 NAMESPACES = (
     *("core", "core.protocols", "instant", "uuid", "string", "java.io", "edn", "walk"),
     *("spec.gen.alpha", "spec.alpha", "main", "core.server", "data.json"),

@@ -91,9 +91,6 @@ match behaviour:
         operations |= dict.fromkeys(CANNED, lambda _: {})
     case "agent-crashes":
         operations["agent"] = lambda _: os._exit(4)
-    case "never-reads":
-        write(json.dumps({"id": 1, "ok": adapter.hello({})}).encode() + b"\n")
-        time.sleep(600)
     case "leaves-children":
         for detached in (False, True):
             sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]

@@ -20,8 +20,7 @@ _NO_COMPOSITION = Composition("none", "none declared", ("first",), ("deny",))
 def suite(hello: Hello | None, own_fixtures: Iterable[Fixture] = ()) -> list[AnyCase]:
     """The bundled cases, for the compositions that a port declares, and then the user's own."""
     ways = (hello.compositions if hello else ()) or (_NO_COMPOSITION,)
-    chains = [way for way in ways if way.positions] or [_NO_COMPOSITION]
-    cases = list(fixture_cases("fixture", _bundled_fixtures(), chains))
+    cases = list(fixture_cases("fixture", _bundled_fixtures(), hello))
     for module in (requests, decoding, retries, secrets, options, static, llm, chunking):
         cases += module.cases()
     cases += [*rules.cases(), *guard.cases(), *seams.cases()]
@@ -29,18 +28,19 @@ def suite(hello: Hello | None, own_fixtures: Iterable[Fixture] = ()) -> list[Any
     cases += map(guard.slot_case, [way for way in ways if way.wider] or ways[:1])
     for way in ways:
         cases += pathb.cases(way)
-    for way in chains:
+    for way in _chains(hello):
         cases += [*guard.composed_cases(way), *seams.task_guard_cases(way), *deny_only.cases(way)]
-    return [*cases, *fixture_cases("own", own_fixtures, chains)]
+    return [*cases, *fixture_cases("own", own_fixtures, hello)]
 
 
 def fixture_cases(
-    prefix: str, fixtures: Iterable[Fixture], ways: list[Composition]
+    prefix: str, fixtures: Iterable[Fixture], hello: Hello | None
 ) -> Iterator[AnyCase]:
+    port_chunks = hello is not None and "chunking" in hello.features()
     for fixture in fixtures:
         name = f"{prefix}/{fixture.name}"
         if fixture.kind == "request":
-            yield request_case(name, fixture)
+            yield request_case(name, fixture, port_chunks)
             continue
         entry = fixture.parsed()
         if fixture.kind == "rule":
@@ -49,11 +49,18 @@ def fixture_cases(
         scene = {key: entry[key] for key in ("judge", "human", "via") if key in entry}
         row = deny_only.Row(tuple(entry["chain"]), **scene)
         is_short = len(row.chain) == 2 or row.chain[:-1] == ("allow", "judge")
-        fitting = [way for way in ways if row.fits(way) and (way.any_length or is_short)]
+        fitting = [way for way in _chains(hello) if row.fits(way) and (way.any_length or is_short)]
         for way in fitting:
             yield deny_only.row_case(f"{name}/{way.name}", way, row)
         if not fitting:
             yield deny_only.unfit_case(name, row)
+
+
+def _chains(hello: Hello | None) -> list[Composition]:
+    """The compositions in which a judge can stand beside other hooks."""
+    return [way for way in (hello.compositions if hello else ()) if way.positions] or [
+        _NO_COMPOSITION
+    ]
 
 
 @cache

@@ -188,8 +188,7 @@ class Campaign:
     async def _try(self, port: str, text: bytes) -> list[Judged]:
         session = self.sessions[port]
         assert session.hello is not None
-        ways = [way for way in session.hello.compositions if way.positions]
-        cases = fixture_cases("fuzz", [checked_fixture("example", text, "", {})], ways)
+        cases = fixture_cases("fuzz", [checked_fixture("example", text, "", {})], session.hello)
         return [await judge_case(session, session.hello.features(), case) for case in cases]
 
     async def _explore(self, kind: str, text: bytes) -> dict[Signature, Result]:

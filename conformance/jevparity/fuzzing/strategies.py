@@ -23,6 +23,8 @@ _AWKWARD_NAMES = (
     *("a/b", "$ref", "\\u003c", "${HOME}", "%s", "2027-01-04T00:00:00Z"),
 )
 _text = st.text(max_size=12) | st.text(_AWKWARD_CHARACTERS, max_size=6)
+# Sampled, since `integers` seldom strays from its smallest values.
+_few = st.sampled_from(range(1, 13))
 _name = _text.filter(bool) | st.sampled_from(_AWKWARD_NAMES)
 
 
@@ -46,7 +48,7 @@ _state = _nested(
 def _keys(draw: st.DrawFn, most: int) -> list[str]:
     """A few awkward names; and at times, plain ones up to any width."""
     names = draw(st.lists(_name, min_size=1, max_size=4, unique=True))
-    width = draw(st.just(0) | st.just(0) | st.integers(0, most))
+    width = draw(st.just(0) | _few | st.integers(0, most))
     return list(dict.fromkeys([*names, *(f"k{at * 37 % 256}" for at in range(width))]))[:most]
 
 
@@ -129,10 +131,20 @@ def requests(draw: st.DrawFn, structured: bool) -> Json:
 
 
 @st.composite
+def _plain_question(draw: st.DrawFn) -> Json:
+    kind = draw(st.sampled_from(["noul", "choice", "score"]))
+    names = [f"k{at}" for at in range(draw(_few | _few | st.integers(1, MAX_OPTIONS)))]
+    levels = [*names, "top"][:MAX_LEVELS]
+    criteria: Json = {"choice": {"criteria": dict.fromkeys(names)}, "score": {"criteria": levels}}
+    question: Json = {"type": kind, "instructions": "plain"} | criteria.get(kind, {})
+    return question
+
+
+@st.composite
 def invalid_replies(draw: st.DrawFn) -> Json:
     """A valid reply with one fault, just past what rounding explains or further."""
-    questions = {f"q{at}": draw(_question(False)) for at in range(draw(st.integers(1, 3)))}
-    said = {key: answers.arbitrary("", {key: q})[key] for key, q in questions.items()}
+    questions = {f"q{at}": draw(_plain_question()) for at in range(draw(st.integers(1, 2)))}
+    said = answers.arbitrary(draw(_few), questions)
     key = draw(st.sampled_from(sorted(questions)))
     answer, kind = said[key], questions[key]["type"]
     count = len(answer.get("probabilities", ()))
@@ -189,7 +201,7 @@ def rules(draw: st.DrawFn) -> Json:
     values = answers.weighted(choice, weights)["probabilities"]
     rule = {"kind": kind}
     if kind == "top_k":
-        rule["k"] = draw(st.integers(1, len(names) + 2))
+        rule["k"] = draw(st.sampled_from(range(1, len(names) + 3)) | _few)
     if kind == "at_least":
         rule["threshold"] = draw(st.sampled_from([*values.values()]) | st.floats(0, 1))
     return {"rule": rule, "values": values}

@@ -51,8 +51,6 @@ def stale(port: PortReport, *, whole: bool) -> Iterator[tuple[str, str, str]]:
 
 def write_known(port: PortReport, path: Path, reason: str | None) -> int:
     """Replace the port's list in a port.toml or an overlay. The rest of the file is kept."""
-    import tomlkit
-
     existing = read_toml(path) if path.exists() else {}
     is_port_file = "command" in existing
     if is_port_file and existing.get("name") != port.name:
@@ -69,25 +67,35 @@ def write_known(port: PortReport, path: Path, reason: str | None) -> int:
                 result.case
             )
 
+    owner = None if is_port_file else port.name
+    wanted = [KnownFailure(*key, tuple(cases), owner) for key, cases in groups.items()]
+    kept = [e for e in before if e.port not in (None, port.name) or e in wanted]
+    if not path.exists() or kept != before or not {*wanted} <= {*before}:
+        _rewrite(path, before, kept, [entry for entry in wanted if entry not in kept])
+    return sum(map(len, groups.values()))
+
+
+def _rewrite(
+    path: Path, before: list[KnownFailure], kept: list[KnownFailure], added: list[KnownFailure]
+) -> None:
+    import tomlkit
+
     document = tomlkit.parse(read_text(path) if path.exists() else "")
-    tables = document.get("known_failures", [])
     listed = tomlkit.aot()
-    for entry, table in zip(before, tables, strict=True):
-        cases = groups.get((entry.requirement, entry.reason))
-        if entry.port not in (None, port.name) or cases == list(entry.cases):
+    for entry, table in zip(before, document.get("known_failures", []), strict=True):
+        if entry in kept:  # As it was written, with its comments.
             listed.append(table if isinstance(table, tomlkit.items.Table) else dict(table))
-            if entry.port in (None, port.name):
-                del groups[entry.requirement, entry.reason]
-    for (requirement, why), cases in groups.items():
-        names = tomlkit.item(cases).multiline(True)
-        owner = {} if is_port_file else {"port": port.name}
-        listed.append(owner | {"requirement": requirement, "reason": why, "cases": names})
+    for entry in added:
+        names = tomlkit.item(list(entry.cases)).multiline(True)
+        owner = {} if entry.port is None else {"port": entry.port}
+        listed.append(
+            owner | {"requirement": entry.requirement, "reason": entry.reason, "cases": names}
+        )
     document.pop("known_failures", None)
     if listed:
         document["known_failures"] = listed
     with replacing(path) as stream:
         stream.write(tomlkit.dumps(document).encode())
-    return sum(result.outcome in ("fail", "known") for result in port.results)
 
 
 def _reasons(entries: Iterable[KnownFailure]) -> dict[tuple[str, str], str]:

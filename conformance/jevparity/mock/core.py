@@ -62,7 +62,10 @@ class Mock:
         return [(run.path.rpartition("/")[2], run.json()) for run in self.requests("tool")]
 
     def handle(self, request: Request) -> Reply:
-        request.reply = self._reply(request)
+        try:
+            request.reply = self._reply(request)
+        except Exception as error:  # Still recorded, so that it never reads as "nothing sent".
+            request.reply = json_reply({"detail": f"the mock could not answer: {error!r}"}, 400)
         self.captured.append(request)
         self._bytes += _weight(request)
         while len(self.captured) > KEPT_REQUESTS or (self._bytes > KEPT_BYTES and self.captured):

@@ -11,7 +11,7 @@ from typing import Any, Literal, cast
 from jevparity.ports.children import kill_group
 from jevparity.schemas import violation
 
-MAX_LINE_BYTES = 8 * 1024 * 1024
+MAX_LINE_BYTES = 4 * 1024 * 1024
 MAX_STDERR_BYTES = 16 * 1024 * 1024
 """For one message."""
 _KEPT_STDERR_BYTES = 256 * 1024
@@ -41,11 +41,12 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         self._line, self._stderr, self._stderr_total = bytearray(), bytearray(), 0
         self._owners = [""]
         self._op = ""
+        self._pid: int | None = None
 
     async def start(self, command: list[str], folder: Path, env: dict[str, str]) -> None:
         pipe = subprocess.PIPE
         try:
-            self._transport, _ = await self._loop.subprocess_exec(
+            await self._loop.subprocess_exec(
                 lambda: self,
                 *command,
                 cwd=folder,
@@ -59,6 +60,10 @@ class AdapterProcess(asyncio.SubprocessProtocol):
             why = getattr(error, "strerror", error)
             raise AdapterFault("crash", f"cannot start {command[0]!r}: {why}") from None
         self._stdin = cast("asyncio.WriteTransport", self._transport.get_pipe_transport(0))
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast("asyncio.SubprocessTransport", transport)
+        self._pid = self._transport.get_pid()
 
     async def call(
         self, owner: str, message: dict[str, Any], timeout: float
@@ -96,7 +101,7 @@ class AdapterProcess(asyncio.SubprocessProtocol):
     def kill(self) -> None:
         self.alive = False
         if not self._exited.done():
-            kill_group(self._transport.get_pid())
+            self._kill_group()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 2:
@@ -113,19 +118,23 @@ class AdapterProcess(asyncio.SubprocessProtocol):
                 self._line.clear()
             self._line += rest
             if len(self._line) > MAX_LINE_BYTES:
-                self._line.clear()
                 limit = f"{MAX_LINE_BYTES >> 20} MiB"
                 self._fail(AdapterFault("protocol", f"the adapter wrote a line over {limit}"))
 
     def process_exited(self) -> None:
         self.alive = False
-        kill_group(self._transport.get_pid())
+        self._kill_group()
         self._exited.set_result(None)
         # Its last output may still be in the pipes, which a stray child could hold open.
         self._loop.call_later(_LAST_WORDS_SECONDS, self._fail_on_exit)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._fail_on_exit()
+
+    def _kill_group(self) -> None:
+        # There is no pid if the run was interrupted while this process was starting.
+        if self._pid is not None:
+            kill_group(self._pid)
 
     def _awaited(self) -> bool:
         return self._reply is not None and not self._reply.done()
@@ -141,6 +150,7 @@ class AdapterProcess(asyncio.SubprocessProtocol):
             self._reply.set_exception(fault)
         elif self.alive:
             self._on_late(self._owners[-1], fault)
+        self._line.clear()
         self.kill()
 
     def _on_line(self, line: bytes) -> None:

@@ -14,6 +14,8 @@ from jevparity.results import Outcome, Result
 from jevparity.running.session import Bench, Session
 
 Evidence = tuple[tuple[str, str], ...]
+CASES_WITH_EVIDENCE = 2000
+"""For one cause. More would only cost memory, and a rerun of any one case gives its own."""
 
 
 @dataclass(slots=True)
@@ -91,8 +93,12 @@ async def _attempt(
     def clean(text: str) -> str:
         return session.clean(text.replace(str(lab.tokens), "<count>"))
 
-    story = lab.steps[-1].evidence() if lab.steps else []
-    evidence = (*((label, clean(text)) for label, text in story), *extra)
+    causes = {breach.cause for breach in breaches.values()} | ({doubt} if doubt else set())
+    session.causes.update(causes)
+    evidence: Evidence = ()
+    if min(session.causes[cause] for cause in causes) <= CASES_WITH_EVIDENCE:
+        story = lab.steps[-1].evidence() if lab.steps else []
+        evidence = (*((label, clean(text)) for label, text in story), *extra)
     outcome: Outcome = "error" if doubt else "pass"
     found = {n: result(case, n, outcome, clean(doubt), evidence if doubt else ()) for n in claimed}
     for name, breach in breaches.items():

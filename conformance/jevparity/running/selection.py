@@ -23,6 +23,9 @@ class Selection:
 def selection(expression: str | None, shard: str | None) -> Selection:
     if expression is None and shard is None:
         return Selection()
+    # Only the name of a user's fixture can be a whole name and yet no valid expression.
+    if expression is not None and not expression.startswith("own/"):
+        matcher(expression)
     in_shard = _shard(shard) if shard else lambda _name: True
 
     def keeps(_port: str, names: list[str]) -> list[str]:

@@ -44,6 +44,8 @@ class Session:
         self.controls: dict[Hashable, Any] = {}
         self.late: dict[str, AdapterFault] = {}
         """Faults that showed only after a case had its reply."""
+        self.causes: Counter[str] = Counter()
+        """How many cases have failed for each cause."""
         self.hello: protocol.Hello | None = None
         self.mark = children.new_mark()
         self.redact = Redactor({"build": build.build_folder(port), "port": port.folder})

@@ -54,7 +54,7 @@ def _spelling(seen: bytes) -> Iterator[tuple[str, str]]:
         if character in "<>&'":
             yield "unescaped", "HTML escaping"
         elif character >= " " and character not in '"\\':
-            kind = "ASCII punctuation" if character.isascii() else "text above ASCII"
+            kind = "plain ASCII" if character.isascii() else "text above ASCII"
             yield "unescaped", f"{kind} is escaped"
         elif canonical(character) != b'"%b"' % escape:
             yield "controls", "an escape is not in its short, lower-case form"

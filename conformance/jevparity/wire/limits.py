@@ -26,11 +26,11 @@ def cap_fault(questions: dict[str, Any]) -> str | None:
     return None
 
 
-def budget_fault(state: Any, questions: dict[str, Any]) -> str | None:
-    """Which token budget a request passes."""
+def budget_fault(state: Any, questions: dict[str, Any], share: float = 1) -> str | None:
+    """Which token budget, or which `share` of one, a request passes."""
     fixed, sizes = tokens(state), [tokens(question) for question in questions.values()]
-    if fixed + max(sizes, default=0) > QUESTION_TOKENS:
+    if fixed + max(sizes, default=0) > share * QUESTION_TOKENS:
         return f"the state and one question pass {QUESTION_TOKENS} tokens"
-    if fixed + sum(sizes) > REQUEST_TOKENS:
+    if fixed + sum(sizes) > share * REQUEST_TOKENS:
         return f"the state and the questions pass {REQUEST_TOKENS} tokens"
     return None

@@ -68,7 +68,7 @@ defmodule Jev.Endpoint do
   end
 
   # Left alone, :httpc takes the key along a redirect, and retries a 503 outside our budget.
-  # `autoretry` needs OTP 28.4.
+  # `autoretry` is a recent option of :httpc, which OTP 28.5 has.
   defp options(endpoint) do
     options = [timeout: endpoint.timeout, autoredirect: false, autoretry: 0]
     # The default for `ssl` loads the system's certificates, even for plain HTTP.

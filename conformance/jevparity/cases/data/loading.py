@@ -14,11 +14,15 @@ from jevparity.catalogue import requirement
 from jevparity.errors import KitError, unknown
 from jevparity.files import read_text
 from jevparity.schemas import schema, violation
+from jevparity.wire import limits
 from jevparity.wire.canonical import TOKEN, NotJson, digest, expected_bytes, parse_strictly
 from jevparity.wire.replies import reply_fault
 
 MAX_DEPTH = 64
 MAX_INTEGER = 2**53 - 1
+# Ports estimate tokens in their own ways, and keep margins of their own.
+_BUDGET_SHARE = 0.75
+_SURELY_FITS = _BUDGET_SHARE * limits.QUESTION_TOKENS * limits.BYTES_PER_TOKEN
 _KINDS = ("request", "rule", "chain")
 
 
@@ -33,6 +37,8 @@ class Fixture:
     has_response: bool = False
     rejects: bool = False
     structured: bool = False
+    oversized: bool = False
+    """Near or over the token budget, so that a port which chunks need not send it whole."""
     since: int = 1
 
     def parsed(self) -> dict[str, Any]:
@@ -68,7 +74,8 @@ def load_fixtures(paths: Iterable[Path]) -> Library:
         if not path.exists():
             raise KitError(f"{path}: no such file or folder of fixtures")
         before = len(library.fixtures)
-        for file, label in _files(path):
+        for file, place in _files(path):
+            label = _printable(place)
             for fixture, name in _read(file, label, library.not_run):
                 names[name] = names.get(name, 0) + 1
                 unique = name if names[name] == 1 else f"{name}~{names[name]}"
@@ -81,6 +88,10 @@ def load_fixtures(paths: Iterable[Path]) -> Library:
         if len(library.fixtures) == before:
             raise KitError(f"{path}: holds no fixture; one has a `request`, or `entries` that do")
     return library
+
+
+def _printable(file_name: str) -> str:
+    return file_name.encode(errors="backslashreplace").decode()
 
 
 def _files(path: Path) -> list[tuple[Path, str]]:
@@ -96,12 +107,14 @@ def _read(file: Path, label: str, not_run: dict[str, str]) -> Iterator[tuple[byt
         return
     text = read_text(file).encode()
     try:
-        head = msgspec.json.decode(text, type=_File)
-    except msgspec.ValidationError:
-        head = _File()
+        msgspec.json.decode(text, type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError) as error:
         raise KitError(f"{file}: not valid JSON: {error}") from None
-    stem = head.name if isinstance(head.name, str) and head.name else file.stem
+    try:
+        head = msgspec.json.decode(text, type=_File)
+    except msgspec.MsgspecError:
+        head = _File()
+    stem = head.name if isinstance(head.name, str) and head.name else _printable(file.stem)
     for number, raw in enumerate([text] if head.entries is None else head.entries, 1):
         entry = bytes(raw)
         members = _members(entry)
@@ -118,7 +131,7 @@ def _read(file: Path, label: str, not_run: dict[str, str]) -> Iterator[tuple[byt
 def _members(text: bytes | msgspec.Raw) -> dict[str, msgspec.Raw]:
     try:
         return msgspec.json.decode(text, type=dict[str, msgspec.Raw])
-    except msgspec.ValidationError:
+    except msgspec.MsgspecError:
         return {}
 
 
@@ -167,12 +180,17 @@ def checked_fixture(name: str, text: bytes, label: str, not_run: dict[str, str])
         own,
         has_response=response is not None and not invalid,
         rejects=rejects,
-        structured=is_structured(request["questions"]),
+        structured=_is_structured(request["questions"]),
+        oversized=len(text) > _SURELY_FITS and _is_oversized(request),
         since=entry.get("since", 1),
     )
 
 
-def is_structured(questions: dict[str, Any]) -> bool:
+def _is_oversized(request: dict[str, Any]) -> bool:
+    return limits.budget_fault(request["state"], request["questions"], _BUDGET_SHARE) is not None
+
+
+def _is_structured(questions: dict[str, Any]) -> bool:
     """Whether the questions hold more than the plain text that every port can express."""
     for question in questions.values():
         criteria = question.get("criteria") or {}

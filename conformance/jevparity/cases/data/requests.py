@@ -8,8 +8,8 @@ import msgspec
 
 from jevparity.cases.data.loading import Fixture
 from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings, Observation
-from jevparity.cases.framework.checks import decodes, own_error
-from jevparity.cases.framework.lab import Lab
+from jevparity.cases.framework.checks import answering, decodes, own_error, within_limits
+from jevparity.cases.framework.lab import Lab, plain_answers
 from jevparity.cases.framework.step import Inconclusive, Step
 from jevparity.mock.messages import Reply, Request
 from jevparity.wire.canonical import NotJson, cut_spans, digest, expected_bytes, joined
@@ -28,8 +28,10 @@ class _Replayed:
     requirements: tuple[str, ...]
 
 
-def request_case(name: str, fixture: Fixture) -> AnyCase:
+def request_case(name: str, fixture: Fixture, port_chunks: bool) -> AnyCase:
     needs = ("structured",) if fixture.structured else ()
+    if fixture.oversized and port_chunks:
+        return Case(name, ("chunk.budget",), partial(_oversized, fixture), _chunked, needs)
     if fixture.rejects:
         requirements: tuple[str, ...] = ("decode.rejects-invalid",)
         check = partial(own_error, accepted="an invalid reply became a Decision")
@@ -41,6 +43,19 @@ def request_case(name: str, fixture: Fixture) -> AnyCase:
 def _requirements(fixture: Fixture) -> tuple[str, ...]:
     always = (fixture.requirement, "request.shape", "state.values")
     return (*always, "decode.values") if fixture.has_response else always
+
+
+async def _oversized(fixture: Fixture, lab: Lab) -> Step:
+    request = fixture.parsed()["request"]
+    await lab.control()
+    reply = answering(lab.decision, lambda key, question, _: plain_answers({key: question})[key])
+    return await lab.evaluate(request["questions"], request["state"], reply=reply)
+
+
+def _chunked(step: Step) -> Findings:
+    yield from within_limits(step)
+    if step.error is not None or not step.requests:
+        yield from own_error(step, "a request that was never sent gave a Decision")
 
 
 async def _refuse(fixture: Fixture, lab: Lab) -> Step:

@@ -8,6 +8,7 @@ from jevparity.cases.framework.step import Inconclusive, Step
 from jevparity.mock.core import Handler
 from jevparity.mock.messages import Reply, Request, json_reply
 from jevparity.mock.service import shape_fault
+from jevparity.wire.limits import budget_fault, cap_fault
 from jevparity.wire.values import difference
 
 _ANSWER_MEMBERS = {
@@ -56,6 +57,16 @@ def answering(whole: Callable[[dict[str, Any]], Any], each: Callable[..., Any]) 
 def questions_of(request: Request) -> dict[str, Any]:
     """The questions of a well-formed request."""
     return {} if shape_fault(request.json()) else dict(request.member("questions"))
+
+
+def within_limits(step: Step) -> Findings:
+    """Each request must fit the service's limits, and still carry the whole state."""
+    for request in step.requests:
+        questions = questions_of(request)
+        if fault := cap_fault(questions) or budget_fault(request.member("state"), questions):
+            yield Breach("a request passes the service's limits", fault)
+        elif request.member("state") != step.given["state"]:
+            yield Breach("a request does not carry the whole state")
 
 
 def own_error(step: Step, accepted: str) -> Findings:

@@ -1,0 +1,71 @@
+"""The catalogue, the suite and the protocol agree, and can be looked up."""
+
+import hashlib
+import json
+
+import jsonschema
+import msgspec
+
+from jevparity.cases.suite import suite
+from jevparity.catalogue import ADVICE, CAPABILITIES, REQUIREMENTS, SUITE_VERSION, TRAITS
+from jevparity.files import DRIVERS
+from jevparity.protocol import Hello
+from jevparity.schemas import schema
+from tests.support import Run, jevparity, write_port
+
+# For each released suite, a digest of its cases. A new case gets `since`, and a new version.
+RELEASED = {1: "DIGEST"}
+
+
+def cases_of(reference):
+    return suite(msgspec.convert(reference.report["ports"][0]["hello"], Hello))
+
+
+def test_every_requirement_has_cases_and_every_case_names_requirements(reference):
+    cases = cases_of(reference)
+    assert all(case.requirements for case in cases)
+    assert {name for case in cases for name in case.requirements} == set(REQUIREMENTS)
+    assert len({case.name for case in cases}) == len(cases)
+    needed = {need for case in cases for need in case.needs}
+    needed |= {requirement.capability for requirement in REQUIREMENTS.values()} - {None}
+    assert needed == {*CAPABILITIES, *TRAITS}
+
+
+def test_a_released_suite_never_changes(reference):
+    assert max(RELEASED) == max(case.since for case in cases_of(reference)) == SUITE_VERSION
+    for version, digest in RELEASED.items():
+        listed = sorted((c.name, c.requirements) for c in cases_of(reference) if c.since <= version)
+        assert hashlib.sha256(json.dumps(listed).encode()).hexdigest()[:16] == digest
+
+
+def test_every_message_follows_the_schema_is_ascii_and_hides_its_case(tmp_path):
+    tee = 'tee "sent-$$" | "$0" "$1"'
+    port = write_port(
+        tmp_path / "port", "sh", "-c", tee, "{python}", DRIVERS / "reference/adapter.py"
+    )
+    run = Run(
+        tmp_path / "out", port, "-k", "not (retry/status or deny-only/) or list/last/judge-ask"
+    )
+    lines = [line for file in port.glob("sent-*") for line in file.read_bytes().splitlines()]
+    operations = set()
+    for line in lines:
+        message = json.loads(line.decode("ascii"))
+        operations.add(message["op"])
+        if len(line) < 3000:
+            jsonschema.Draft202012Validator(schema(f"protocol#{message['op']}")).validate(message)
+    assert len(operations) == len(schema("protocol")["$defs"]["message"]["oneOf"])
+    everything = b"".join(lines).decode()
+    assert not [result["case"] for result in run.results if result["case"] in everything]
+
+
+def test_list_and_explain():
+    listed = jevparity("list").stdout
+    assert all(word in listed for word in ("toolnexus-python", "guard.deny-only", "fixture/"))
+    assert "fixture/hardened" in jevparity("list", "cases").stdout
+    explained = jevparity("explain", "canonical.astral-order").stdout
+    assert REQUIREMENTS["canonical.astral-order"].why in explained
+    assert "fixture/rulings/astral-options" in explained
+    assert all(language in explained for language in ADVICE["order"])
+    assert all(len(ADVICE[requirement.topic]) == 7 for requirement in REQUIREMENTS.values())
+    wrong = jevparity("explain", "guard.denyonly")
+    assert (wrong.returncode, "did you mean 'guard.deny-only'?" in wrong.stderr) == (2, True)

@@ -1,0 +1,69 @@
+"""Fuzzing finds, shrinks and saves faults that were planted where no fixed case looks."""
+
+import json
+
+import pytest
+
+from tests.broken.patches import HIDDEN
+from tests.support import Run, jevparity, patched_port, unruly_port, write_port
+
+
+def fuzz(out, *arguments):
+    done = jevparity("fuzz", "--seed", 1, "--out", out, *arguments)
+    saved = {file.name: json.loads(file.read_text()) for file in sorted(out.glob("*.json"))}
+    return done, saved
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+def test_a_hidden_fault_is_found_shrunk_and_replayed(tmp_path, name):
+    port, found = patched_port(tmp_path / "port", name), tmp_path / "found"
+    assert Run(tmp_path / "fixed", port, "--strict").status == 0
+    # Seed by seed, so that the test ends soon after the fault is found.
+    for seed in range(1, 9):
+        done, saved = fuzz(found, port, "--strict", "--examples", 750, "--seed", seed)
+        if saved:
+            break
+    assert done.returncode == 1, done.stdout
+    assert all(len(json.dumps(fixture)) < 1200 for fixture in saved.values())
+    replayed = Run(tmp_path / "out", port, "--strict", "--fixtures", found, "-k", "own/")
+    assert HIDDEN[name].breaks in replayed.requirements("fail")
+    assert replayed.requirements("fail") <= {HIDDEN[name].breaks, *HIDDEN[name].related}
+    assert Run(tmp_path / "out", "--strict", "--fixtures", found, "-k", "own/").status == 0
+
+
+def test_it_goes_on_after_a_failure_compares_ports_and_repeats_itself(tmp_path):
+    html = patched_port(tmp_path / "html", "html-escaping", name="html")
+    asking = patched_port(tmp_path / "asking", "asking-skips-later-hooks", name="asking")
+    (first, saved), (second, again) = (
+        fuzz(tmp_path / out, html, asking, "--examples", 400) for out in "ab"
+    )
+    assert {"html-canonical.unescaped", "asking-guard.deny-only"} <= {
+        n.rpartition("-")[0] for n in saved
+    }
+    assert "bytes differed on 0 " not in first.stdout
+    assert saved == again
+    assert first.stdout.replace("/a", "/b") == second.stdout.replace("/a", "/b")
+
+
+def test_it_goes_past_known_failures(tmp_path):
+    known = """[[known_failures]]
+requirement = "canonical.unescaped"
+reason = "r"
+cases = ["fixture/rulings/raw-html"]"""
+    done, saved = fuzz(
+        tmp_path / "found", patched_port(tmp_path, "html-escaping", extra=known), "--examples", 400
+    )
+    assert (done.returncode, saved) == (0, {})
+    assert "known failures 0 times" not in done.stdout
+
+
+def test_it_tries_only_what_is_claimed_and_stops_on_time(tmp_path):
+    done, saved = fuzz(tmp_path / "found", unruly_port(tmp_path, "wire-only"), "--time", 2)
+    assert (done.returncode, saved) == (0, {})
+    assert "requests" in done.stdout
+    assert "chains" not in done.stdout
+
+
+def test_a_port_that_will_not_start_is_not_a_pass(tmp_path):
+    done, _ = fuzz(tmp_path / "found", write_port(tmp_path, "false"))
+    assert (done.returncode, "exited with status 1" in done.stderr) == (2, True)

@@ -1,0 +1,165 @@
+"""Whatever an adapter does, the run ends, the report is whole, and no process is left."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.support import Run, jevparity, unruly_port, write_port
+
+CASES = "fixture/ or state/"
+
+
+def leftovers(folder):
+    """Processes whose working folder is the port's."""
+    found = (p.info for p in psutil.process_iter(["cwd", "status", "cmdline"]))
+    return [p for p in found if p["cwd"] == str(folder) and p["status"] != psutil.STATUS_ZOMBIE]
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "cause"),
+    [
+        ("exits", "the adapter exited with status 3"),
+        ("hangs", "the adapter gave no reply within 5 s"),
+        ("logs-to-stdout", "log to stderr"),
+        ("invalid-utf-8", "invalid UTF-8"),
+        ("answers-twice", "answered one message twice"),
+        ("answers-late", "answered one message twice"),
+        ("wrong-shape", "does not follow the protocol"),
+        ("gigabyte-line", "a line over 4 MiB"),
+        ("floods-stderr", "flooded stderr"),
+    ],
+)
+def test_only_the_case_in_hand_is_charged(tmp_path, behaviour, cause):
+    port = unruly_port(tmp_path / "port", behaviour, extra="timeout = 5\nprocesses = 1")
+    run = Run(tmp_path / "out", port, "-k", f"{CASES} or retry/after/1s")
+    assert run.status == 2
+    assert run.cases("error") == {"fixture/base"}
+    assert len(run.cases("pass")) > 40
+    assert not run.cases("fail")
+    assert cause in run.verdict
+    assert cause in run.stdout
+    if behaviour in ("exits", "hangs"):
+        assert "last words" in run.verdict
+        assert "last words" in run.stdout
+    assert leftovers(port) == []
+
+
+@pytest.mark.parametrize("behaviour", ["gigabyte-line", "floods-stderr"])
+def test_the_runners_memory_stays_bounded(tmp_path, behaviour):
+    command = ["run", unruly_port(tmp_path, behaviour), "-k", "fixture/base", "--out", tmp_path]
+    runner = subprocess.Popen(
+        [sys.executable, "-m", "jevparity", *command], stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(runner.pid, 0)
+    runner.returncode = os.waitstatus_to_exitcode(status)
+    assert runner.returncode == 2
+    assert usage.ru_maxrss / (1024 if sys.platform == "linux" else 1024**2) < 300
+
+
+def test_an_adapter_that_never_reads_is_given_up(tmp_path):
+    hello = {"protocol": 1, "sdk": {"name": "s", "version": "1"}, "runtime": "sh"}
+    reply = json.dumps({"id": 1, "ok": hello | {"capabilities": ["wire"]}})
+    port = write_port(
+        tmp_path / "port", "sh", "-c", f"echo '{reply}'; exec sleep 600", extra="timeout = 0.5"
+    )
+    run = Run(tmp_path / "out", port, timeout=120)
+    assert run.status == 2
+    assert {result["outcome"] for result in run.results} == {"error", "unclaimed"}
+    assert "given up" in run.verdict
+    assert len(run.results) == run.report["ports"][0]["planned"]
+    assert leftovers(port) == []
+
+
+def test_one_operation_that_always_crashes_does_not_stop_the_others(tmp_path):
+    run = Run(
+        tmp_path / "out",
+        unruly_port(tmp_path, "agent-crashes"),
+        "-k",
+        "pathb/ or fixture/ or list/first",
+    )
+    assert run.status == 2
+    assert run.outcomes()["guard.deny-only"] == {"error"}
+    assert run.outcomes()["canonical.bytes"] == {"pass"}
+
+
+def test_children_are_killed_even_in_a_session_of_their_own(tmp_path):
+    port = unruly_port(tmp_path / "port", "leaves-children")
+    assert Run(tmp_path / "out", port, "-k", "fixture/base").status == 0
+    time.sleep(0.2)
+    assert leftovers(port) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "extra", "said"),
+    [
+        (["no-such-program"], "", "cannot start 'no-such-program'"),
+        (["{python}", "-c", "import sys; sys.exit('no licence')"], "", "no licence"),
+        (["sleep", "600"], "timeout = 0.3", "no reply within 0.3 s"),
+        (["true"], 'programs = ["no-such-compiler"]', "'no-such-compiler' is not on PATH"),
+        (
+            ["true"],
+            '[build]\ncommands = [["sh", "-c", "echo line 3: oops; exit 1"]]',
+            "line 3: oops",
+        ),
+    ],
+)
+def test_a_port_that_will_not_start_is_error_throughout(tmp_path, command, extra, said):
+    port = write_port(tmp_path / "port", *command, extra=extra)
+    run = Run(
+        tmp_path / "out",
+        port,
+        "reference",
+        "-k",
+        "fixture/",
+        env={"JEVPARITY_CACHE": str(tmp_path)},
+    )
+    broken, other = ({r["outcome"] for r in port["results"]} for port in run.report["ports"])
+    assert (run.status, broken, other) == (2, {"error"}, {"pass"})
+    assert said in run.stdout
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_a_report_that_cannot_pass(tmp_path, reference, stop):
+    out = tmp_path / "out"
+    out.mkdir()
+    (out / "report.json").write_bytes((reference.out / "report.json").read_bytes())
+    port = unruly_port(tmp_path / "port", "wire-only")
+    command = [sys.executable, "-m", "jevparity", "run", port, "--out", out]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as runner:
+        while len(leftovers(port)) < 2:
+            assert runner.poll() is None
+            time.sleep(0.02)
+        runner.send_signal(stop)
+        assert b"Traceback" not in runner.stderr.read()
+    assert runner.returncode == (-stop if stop == signal.SIGKILL else 130)
+    assert json.loads((out / "report.json").read_bytes())["complete"] is False
+    assert jevparity("gate", out).returncode == 2
+    assert [file.name for file in out.glob(".*")] == []
+    if stop != signal.SIGKILL:
+        assert leftovers(port) == []
+
+
+def test_the_users_environment_reaches_no_report_and_their_keys_no_adapter(tmp_path):
+    planted = {"PLANTED_HOST": "db.internal.example", "PLANTED_TOKEN": "hunter2-hunter2"}
+    run = Run(
+        tmp_path / "out",
+        unruly_port(tmp_path, "dumps-environment"),
+        "-k",
+        "fixture/base",
+        env=planted,
+    )
+    written = "".join(file.read_text() for file in run.out.iterdir())
+    assert "$PLANTED_HOST" in run.verdict
+    assert "PLANTED_TOKEN" not in written
+    assert not any(value in written for value in planted.values())
+
+
+def test_a_proxy_in_the_environment_is_bypassed(tmp_path):
+    proxies = dict.fromkeys(["HTTP_PROXY", "http_proxy", "ALL_PROXY"], "http://127.0.0.1:1")
+    assert Run(tmp_path, "-k", "pathb/list/wait_for/approved", env=proxies).status == 0
