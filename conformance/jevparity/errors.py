@@ -11,6 +11,6 @@ class KitError(Exception):
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, with the nearest right one."""
     choices = sorted(known)
-    if nearest := get_close_matches(name, choices, n=1, cutoff=0.5):
+    if nearest := get_close_matches(name, choices, n=1, cutoff=0.6):
         return f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?"
     return f"unknown {kind} {name!r}; expected one of {', '.join(choices[:20])}"

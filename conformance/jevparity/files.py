@@ -2,12 +2,14 @@
 
 import math
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import msgspec
 import tomli
 
 from jevparity.errors import KitError
@@ -33,8 +35,24 @@ def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file."""
     try:
         return tomli.loads(read_text(path), parse_float=_finite)
+    except tomli.TOMLDecodeError as error:
+        # In ASCII, so that a no-break space or a curly quote shows for what it is.
+        line = ascii(error.doc.split("\n")[error.lineno - 1][:100])
+        raise KitError(f"{path}: not valid TOML: {error}: {line}") from None
     except (ValueError, RecursionError) as error:
         raise KitError(f"{path}: not valid TOML: {error}") from None
+
+
+def read_json_bytes(path: Path) -> bytes:
+    """A file's text, once it is known to be JSON. It is not parsed, since it may be large."""
+    text = read_text(path).encode()
+    try:
+        msgspec.json.decode(text, type=msgspec.Raw)
+    except (msgspec.DecodeError, RecursionError) as error:
+        at = re.search(r"byte (\d+)", str(error))
+        line = text.count(b"\n", 0, int(at[1]) if at else len(text)) + 1
+        raise KitError(f"{path}: not valid JSON, at line {line}: {error}") from None
+    return text
 
 
 def _finite(text: str) -> float:

@@ -41,10 +41,12 @@ def violation(name: str, document: Any) -> str | None:
     error = best_match([e for e in errors if e.validator == "additionalProperties"] or errors)
     if error is None:
         return None
-    place = f"{error.json_path[2:]}: " if error.absolute_path else ""
+    place = f"{error.json_path.lstrip('$.')}: " if error.absolute_path else ""
     if error.validator == "additionalProperties":
         allowed = error.schema["properties"]
         return place + unknown("key", next(k for k in error.instance if k not in allowed), allowed)
+    if error.validator == "pattern" and "title" in error.schema:
+        return f"{place}{error.instance!r:.100} is not {error.schema['title']}"
     message = error.message
     return place + (message if len(message) < 240 else f"{message[:80]} ... {message[-120:]}")
 

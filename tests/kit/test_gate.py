@@ -102,6 +102,8 @@ def test_dropping_a_claim_a_composition_or_a_port_cannot_turn_it_green(tmp_path,
         ('[ports.reference]\ncompositions = ["gone"]', (1, "required compositions: gone")),
         ("[ports.other]", (1, "a port that is missing")),
         ('[ports.reference]\ncapabilities = ["gaurd"]', (2, "did you mean 'guard'")),
+        ("", (2, "the policy is empty")),
+        ("strict\xa0= true", (2, "'strict\\xa0= true'")),
         ("strct = true", (2, "did you mean 'strict'")),
     ]:
         policy.write_text(text)

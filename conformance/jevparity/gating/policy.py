@@ -54,7 +54,10 @@ class Ruling:
 
 
 def read_policy(path: Path) -> Policy:
-    policy = msgspec.convert(read_checked_toml(path, "policy"), Policy)
+    document = read_checked_toml(path, "policy")
+    if not document:
+        raise KitError(f"{path}: the policy is empty, so it would require nothing")
+    policy = msgspec.convert(document, Policy)
     try:
         catalogue.expanded(name for demand in policy.ports.values() for name in demand.capabilities)
     except KitError as error:

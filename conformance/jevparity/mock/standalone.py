@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from jevparity.errors import KitError
-from jevparity.files import read_text
+from jevparity.files import read_json_bytes
 from jevparity.mock.core import Mock
 from jevparity.mock.messages import Reply, Request, json_reply
 from jevparity.mock.service import Service
@@ -18,9 +18,9 @@ _PLAIN_HEADERS = ("accept", "content-", "host", "user-agent", "connection", "tra
 
 def read_script(path: Path, service: Service) -> list[Reply | None]:
     try:
-        entries = msgspec.json.decode(read_text(path))
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise KitError(f"{path}: not valid JSON: {error}") from None
+        entries = msgspec.json.decode(read_json_bytes(path))
+    except msgspec.MsgspecError as error:
+        raise KitError(f"{path}: {error}") from None
     if fault := violation("script", entries):
         raise KitError(f"{path}: {fault}")
     return [_scripted(entry, service) if entry else None for entry in entries]

@@ -12,7 +12,7 @@ import msgspec
 
 from jevparity.catalogue import requirement
 from jevparity.errors import KitError, unknown
-from jevparity.files import read_text
+from jevparity.files import read_json_bytes
 from jevparity.schemas import schema, violation
 from jevparity.wire import limits
 from jevparity.wire.canonical import TOKEN, NotJson, digest, expected_bytes, parse_strictly
@@ -105,11 +105,7 @@ def _read(file: Path, label: str, not_run: dict[str, str]) -> Iterator[tuple[byt
     if file.suffix.lower() != ".json":
         not_run[label] = "not a .json file"
         return
-    text = read_text(file).encode()
-    try:
-        msgspec.json.decode(text, type=msgspec.Raw)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise KitError(f"{file}: not valid JSON: {error}") from None
+    text = read_json_bytes(file)
     try:
         head = msgspec.json.decode(text, type=_File)
     except msgspec.MsgspecError:
