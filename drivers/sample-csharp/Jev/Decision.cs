@@ -31,6 +31,10 @@ public sealed record Decision(string Model, IReadOnlyDictionary<string, Answer> 
             answers[key] = Decode(reply.Answers.GetValueOrDefault(key), question)
                 ?? throw new BackendException($"answer '{key}' is missing, or does not fit its {question.Type}");
         }
+        if (reply.Answers.Count != answers.Count || reply.Usage is { InputTokens: < 0 } or { OutputTokens: < 0 })
+        {
+            throw new BackendException("the reply has an answer to no question, or a negative token count");
+        }
         return new(reply.Model, answers, reply.Usage, reply.Calibrated ?? true);
     }
 

@@ -85,6 +85,9 @@ func decodeDecision(body []byte, questions Questions) (Decision, error) {
 		}
 		answers[key] = answer
 	}
+	if len(reply.Answers) != len(answers) {
+		return Decision{}, fail(Backend, "an answer is to no question asked")
+	}
 	calibrated := reply.Calibrated == nil || *reply.Calibrated
 	usage := Usage{*reply.Usage.Input, *reply.Usage.Output}
 	return Decision{*reply.Model, answers, usage, calibrated}, nil

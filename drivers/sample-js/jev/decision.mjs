@@ -17,6 +17,7 @@ export function decodeDecision(reply, questions) {
     check(isPlain(wire) && (wire.type ?? type) === type, `it is missing, or not a ${type}`);
     return [key, { type, ...decoders[type](wire, criteria, check) }];
   });
+  need(decoded.length === Object.keys(answers).length, "an answer is to no question asked");
   return {
     model,
     answers: Object.fromEntries(decoded), // Assignment would lose a key named __proto__.
