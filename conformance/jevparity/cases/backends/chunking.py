@@ -28,7 +28,7 @@ def cases() -> Iterator[AnyCase]:
     for name, count, text, state_bytes in [
         ("500-questions", 500, "word " * 100, 0),
         ("large-state", 60, "word " * 400, 80_000),
-        ("long-questions", 4, "word " * 13_000, 0),
+        ("long-questions", 5, "word " * 13_000, 0),
         ("multi-byte-text", 150, "語" * 500, 0),
     ]:
         perform = partial(_many_questions, count, text, state_bytes)

@@ -75,9 +75,10 @@ def cases() -> Iterator[AnyCase]:
         "drip": "timeout.whole-request",
     }
     for fault, requirement in slow.items():
-        yield Case(
-            f"timeout/{fault}", (requirement,), partial(_slow, fault), _timed_out, waits=True
-        )
+        # Not all alike, or a port with a timeout of its own would pass.
+        timeout = 2 * _TIMEOUT if fault == "stall" else _TIMEOUT
+        late, ended = partial(_slow, fault, timeout), partial(_timed_out, timeout)
+        yield Case(f"timeout/{fault}", (requirement,), late, ended, waits=True)
 
 
 def _beyond_the_sweep() -> Iterator[AnyCase]:
@@ -124,11 +125,11 @@ async def _always_failing(retries: int, lab: Lab, **options: Any) -> Step:
     return await lab.evaluate(retries=retries, **options)
 
 
-async def _slow(fault: Fault, lab: Lab) -> Step:
+async def _slow(fault: Fault, timeout: float, lab: Lab) -> Step:
     await lab.control()
     script = [Reply(fault=fault)]
     return await lab.evaluate(
-        script=script, retries=1, timeout=_TIMEOUT, patience=_TIMEOUT + _LATENESS
+        script=script, retries=1, timeout=timeout, patience=timeout + _LATENESS
     )
 
 
@@ -180,7 +181,7 @@ def _budget(retries: int, step: Step) -> Findings:
     yield from own_error(step, "failed requests gave a Decision")
 
 
-def _timed_out(step: Step) -> Findings:
+def _timed_out(timeout: float, step: Step) -> Findings:
     if not step.requests:
         raise Inconclusive("the port sent nothing")
     first, *later = step.requests
@@ -188,11 +189,11 @@ def _timed_out(step: Step) -> Findings:
     ends = [request.arrived for request in later[:1]]
     if step.value is not None or step.error is not None:
         ends.append(step.ended)
-    if first.abandoned is not None and first.abandoned < step.started + _TIMEOUT + _LATENESS - 0.5:
+    if first.abandoned is not None and first.abandoned < step.started + timeout + _LATENESS - 0.5:
         ends.append(first.abandoned)
     if not ends:
         yield Breach("the attempt went on long after its timeout")
-    elif min(ends) - step.started < _TIMEOUT - _CLOCK_ERROR:
+    elif min(ends) - step.started < timeout - _CLOCK_ERROR:
         yield Breach("the attempt ended before its timeout")
     elif step.value is not None and not later:
         yield Breach("an unfinished reply gave a Decision")

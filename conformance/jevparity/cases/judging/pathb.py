@@ -240,7 +240,9 @@ def _awaited(allows: bool, step: Step) -> Findings:
     complaint = step.error["message"] if step.error else ""
     complaint += str(step.got("text")) if step.got("status") == "error" else ""
     words = ("sync", "await", "promise", "coroutine", "future", "task")
-    if any(word in complaint.lower() for word in words) and not ran(step):
+    # A crash may well speak of a coroutine, so a clear error also says what was async.
+    subjects = ("guard", "hook")
+    if not ran(step) and all(any(w in complaint.lower() for w in ws) for ws in (words, subjects)):
         return
     if not allows:
         yield from _denied(step)
