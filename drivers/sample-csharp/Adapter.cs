@@ -19,7 +19,7 @@ static object Hello() => new
     protocol = 1,
     sdk = new { name = "sample-csharp", version = "1.0.0" },
     runtime = $".NET {Environment.Version}",
-    capabilities = new[] { "wire", "canonical", "static", "rules", "host", "guard" },
+    capabilities = new[] { "wire", "structured", "canonical", "static", "rules", "host", "guard" },
     lacks = new Map { ["untyped-guardrails"] = "the compiler makes a guardrail return a string" },
     compositions = new[]
     {
@@ -41,13 +41,13 @@ static Questions ToQuestions(JsonNode? encoded) =>
 static Question ToQuestion(Map wire)
 {
     // YOUR SDK: build its question types.
-    var instructions = (string?)wire.GetValueOrDefault("instructions");
-    var named = (wire.GetValueOrDefault("criteria") as Map)?.ToDictionary(pair => pair.Key, pair => (string?)pair.Value);
+    var instructions = wire.GetValueOrDefault("instructions");
+    var named = wire.GetValueOrDefault("criteria") as Map;
     return wire["type"] switch
     {
         "noul" => new Noul(instructions, named),
         "choice" => new Choice(instructions, named!),
-        _ => new Score(instructions, [.. ((List<object?>)wire["criteria"]!).Cast<string?>()]),
+        _ => new Score(instructions, (List<object?>)wire["criteria"]!),
     };
 }
 

@@ -26,7 +26,7 @@ func hello(message) any {
 		"protocol":     1,
 		"sdk":          object{"name": "sample-go", "version": "1.0.0"},
 		"runtime":      "Go " + runtime.Version()[len("go"):],
-		"capabilities": []string{"wire", "canonical", "static", "rules", "host", "guard"},
+		"capabilities": []string{"wire", "structured", "canonical", "static", "rules", "host", "guard"},
 		"lacks": object{
 			"ordered-maps":       "Go's maps have no order",
 			"async-hooks":        "Go has no promises: a hook that waits just blocks",

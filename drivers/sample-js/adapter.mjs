@@ -9,7 +9,7 @@ function hello() {
     protocol: 1,
     sdk: { name: "sample-js", version: "1.0.0" },
     runtime: `Node.js ${process.versions.node}`,
-    capabilities: ["wire", "canonical", "static", "rules", "host", "guard"],
+    capabilities: ["wire", "structured", "canonical", "static", "rules", "host", "guard"],
     compositions: [
       {
         name: "list",

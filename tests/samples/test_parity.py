@@ -9,7 +9,7 @@ from jevparity.ports.toolchains import search_path
 from tests.support import Run, jevparity, need_port
 
 SAMPLES = [name for name in bundled_names() if name.startswith("sample-")]
-CLAIMS = {"wire", "canonical", "static", "rules", "host", "guard"}
+CLAIMS = {"wire", "structured", "canonical", "static", "rules", "host", "guard"}
 
 
 def test_there_are_six_beside_python():
@@ -23,8 +23,7 @@ def test_a_sample_passes_everything_under_the_c_locale(tmp_path, reference, name
     [port] = run.report["ports"]
     assert run.status == 0, run.stdout
     assert set(port["hello"]["capabilities"]) == CLAIMS
-    assert len(port["digests"]) > 30
-    assert port["digests"].items() <= reference.report["ports"][0]["digests"].items()
+    assert port["digests"] == reference.report["ports"][0]["digests"]
     for gate in ("canonical.bytes", "static.verdicts", "pathb.inline", "guard.deny-only"):
         assert run.outcomes()[gate] == {"pass"}
     assert "(our sample)" in run.verdict

@@ -17,7 +17,7 @@
   {:protocol 1
    :sdk {:name "sample-clojure", :version "0.1.0"}
    :runtime (str "Clojure " (clojure-version) " on Java " (System/getProperty "java.version"))
-   :capabilities ["wire" "canonical" "static" "rules" "host" "guard"]
+   :capabilities ["wire" "structured" "canonical" "static" "rules" "host" "guard"]
    :lacks {"ordered-maps" "Clojure's maps keep their order only up to 8 keys"
            "changeable-environment" "The JVM cannot change its own environment"}
    :compositions [{:name "vector"

@@ -13,7 +13,7 @@ public sealed record Judge(Func<IReadOnlyList<Item>, Questions> Ask, Rule Rule, 
     /// <summary>Asks one choice among the items.</summary>
     public static Func<IReadOnlyList<Item>, Questions> ChoiceOver(string key, string instructions) => items =>
     {
-        var options = new Dictionary<string, string?>();
+        var options = new Dictionary<string, object?>();
         foreach (var item in items)
         {
             if (!options.TryAdd(item.Name, item.Description))

@@ -2,7 +2,7 @@ global using Questions = System.Collections.Generic.IReadOnlyDictionary<string, 
 
 namespace Jev;
 
-public abstract record Question(string Type, string? Instructions)
+public abstract record Question(string Type, object? Instructions)
 {
     private protected abstract object? WireCriteria { get; }
 
@@ -21,21 +21,21 @@ public abstract record Question(string Type, string? Instructions)
 }
 
 /// <summary>How true is a statement? Criteria, if given, describe "true" and "false".</summary>
-public sealed record Noul(string? Instructions, IReadOnlyDictionary<string, string?>? Criteria = null)
+public sealed record Noul(object? Instructions, IReadOnlyDictionary<string, object?>? Criteria = null)
     : Question("noul", Instructions)
 {
     private protected override object? WireCriteria => Criteria?.ToDictionary();
 }
 
 /// <summary>Which option fits? Options map names to descriptions.</summary>
-public sealed record Choice(string? Instructions, IReadOnlyDictionary<string, string?> Options)
+public sealed record Choice(object? Instructions, IReadOnlyDictionary<string, object?> Options)
     : Question("choice", Instructions)
 {
     private protected override object WireCriteria => Options.ToDictionary();
 }
 
 /// <summary>Where on a rubric? Its levels are numbered from 0.</summary>
-public sealed record Score(string? Instructions, IReadOnlyList<string?> Levels) : Question("score", Instructions)
+public sealed record Score(object? Instructions, IReadOnlyList<object?> Levels) : Question("score", Instructions)
 {
     private protected override object WireCriteria => Levels.ToArray();
 }

@@ -26,7 +26,7 @@ defmodule Adapter do
       protocol: 1,
       sdk: %{name: "sample-elixir", version: "0.1.0"},
       runtime: "Elixir #{System.version()} on OTP #{System.otp_release()}",
-      capabilities: ~w(wire canonical static rules host guard),
+      capabilities: ~w(wire structured canonical static rules host guard),
       lacks: %{
         "ordered-maps" => "Elixir's maps do not keep the order in which they were filled",
         "non-finite-numbers" => "The BEAM's floats have no NaN or infinity"

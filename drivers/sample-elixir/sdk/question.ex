@@ -8,8 +8,8 @@ defmodule Jev.Question do
 
   @type t :: %__MODULE__{
           type: :noul | :choice | :score,
-          instructions: String.t() | nil,
-          criteria: map | [String.t()] | nil
+          instructions: String.t() | map | list | nil,
+          criteria: map | list | nil
         }
   @type by_key :: %{(String.t() | atom) => t}
   @enforce_keys [:type, :instructions]

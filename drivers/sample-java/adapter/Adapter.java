@@ -25,7 +25,7 @@ public final class Adapter {
   private static final String HELLO =
       """
       {"protocol": 1, "sdk": {"name": "sample-java", "version": "0.1.0"}, "runtime": "Java %s",
-       "capabilities": ["wire", "canonical", "static", "rules", "host", "guard"],
+       "capabilities": ["wire", "structured", "canonical", "static", "rules", "host", "guard"],
        "lacks": {"changeable-environment": "The JVM cannot change its own environment",
                  "untyped-guardrails": "The compiler holds a guardrail to a String"},
        "compositions": [{"name": "list",
@@ -54,13 +54,13 @@ public final class Adapter {
   // YOUR SDK: build its question types.
   private static Question question(JsonNode encoded) {
     var fields = Pipe.map(encoded, field -> field);
-    String instructions = Pipe.text(fields.get("instructions"));
+    Object instructions = Pipe.value(fields.get("instructions"));
     JsonNode criteria = fields.get("criteria");
     return switch (Pipe.text(fields.get("type"))) {
-      case "choice" -> new Question.Choice(instructions, Pipe.map(criteria, Pipe::text));
-      case "score" -> new Question.Score(instructions, Pipe.list(criteria, Pipe::text));
+      case "choice" -> new Question.Choice(instructions, Pipe.map(criteria, Pipe::value));
+      case "score" -> new Question.Score(instructions, Pipe.list(criteria, Pipe::value));
       default ->
-          new Question.Noul(instructions, criteria == null ? null : Pipe.map(criteria, Pipe::text));
+          new Question.Noul(instructions, criteria == null ? null : Pipe.map(criteria, Pipe::value));
     };
   }
 

@@ -21,7 +21,7 @@ public record Decision(String model, Map<String, Answer> answers, Usage usage, b
       double score,
       Map<String, Double> probabilities,
       double confidence,
-      Map<String, String> legend)
+      Map<String, Object> legend)
       implements Answer {}
 
   public record Usage(long inputTokens, long outputTokens) {}
@@ -63,7 +63,7 @@ public record Decision(String model, Map<String, Answer> answers, Usage usage, b
   }
 
   private static Score score(JsonNode wire, Question.Score asked) {
-    var legend = new LinkedHashMap<String, String>();
+    var legend = new LinkedHashMap<String, Object>();
     asked.criteria().forEach(text -> legend.put(Integer.toString(legend.size()), text));
     var shares = distribution(wire, legend.keySet());
     double score = number(wire.path("score"), legend.size() - 1);

@@ -8,12 +8,12 @@ import java.util.Map;
 public sealed interface Question {
   String type();
 
-  String instructions();
+  Object instructions();
 
   Object criteria();
 
   /** How true is a statement? The criteria describe "true" and "false", or are null. */
-  record Noul(String instructions, Map<String, String> criteria) implements Question {
+  record Noul(Object instructions, Map<String, ?> criteria) implements Question {
     @Override
     public String type() {
       return "noul";
@@ -21,7 +21,7 @@ public sealed interface Question {
   }
 
   /** Which option fits? The criteria map each name to its description, or to null. */
-  record Choice(String instructions, Map<String, String> criteria) implements Question {
+  record Choice(Object instructions, Map<String, ?> criteria) implements Question {
     public Choice {
       if (criteria.isEmpty()) {
         throw JevException.input("a choice needs at least one option");
@@ -35,7 +35,7 @@ public sealed interface Question {
   }
 
   /** Where on a rubric? The criteria describe its levels, numbered from 0. */
-  record Score(String instructions, List<String> criteria) implements Question {
+  record Score(Object instructions, List<?> criteria) implements Question {
     @Override
     public String type() {
       return "score";
