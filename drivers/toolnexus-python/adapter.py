@@ -273,7 +273,8 @@ async def agent(message: Json) -> Json:
             and human.get("via") == "resume"
             and (answer := ask(run.pending))
         ):
-            run = await runtime.resume(answer)
+            # Earlier releases return nothing from resume, and leave the result on the handle.
+            run = await runtime.resume(answer) or await runtime.wait(runtime.root.children[0])
     else:
         # The built-in tools include a real shell.
         toolkit = await tn.create_toolkit(builtins=False, extra_tools=tools) if tools else None
