@@ -140,10 +140,11 @@ class Session:
         if len(json.dumps(said)) > 64 * 1024:
             raise KitError("the adapter's handshake is larger than 64 KiB")
         for part in ("sdk", "lacks", "options"):
-            said[part] = {key: self.clean(text) for key, text in said.get(part, {}).items()}
+            said[part] = {self.clean(key): self.clean(text) for key, text in said.get(part, {}).items()}
         for way in said.get("compositions", ()):
             way["description"] = self.clean(way["description"])
-        return said | {"runtime": self.clean(said["runtime"])}
+        texts = said.keys() & {"runtime", "llm_reply_template"}
+        return said | {name: self.clean(said[name]) for name in texts}
 
 
 @asynccontextmanager
