@@ -41,7 +41,8 @@ def cases() -> Iterator[AnyCase]:
         yield Case(f"chunk/budget/{name}", budget, perform, _never_cut)
     for kilobytes in (40, 60):
         perform = partial(_many_options, 3, 2, 200 * kilobytes)
-        yield Case(f"chunk/budget/options-of-{kilobytes}-kB", budget, perform, _won_or_refused)
+        both = (*budget, "chunk.options")
+        yield Case(f"chunk/budget/options-of-{kilobytes}-kB", both, perform, _won_or_refused)
     yield Case("chunk/budget/one-part-fails", budget, _one_part_fails, _no_part_decision)
     measured = partial(_many_questions, 4, "word " * 13_000, 0, on_metric=True)
     name, needs = "options/metrics/chunked", ("chunking",)
@@ -151,18 +152,19 @@ def _won_or_refused(step: Step) -> Findings:
 
 
 def _winner_wins(step: Step) -> Findings:
+    breach = partial(Breach, requirement="chunk.options")
     yield from _joined(step)
     options = step.given["questions"]["pick"]["criteria"]
     winner = {name for name in options if name.endswith("winner")}
     asked = [q for request in step.requests for q in questions_of(request).values()]
     offered = [pair for q in asked if q["type"] == "choice" for pair in q["criteria"].items()]
     if dict(offered) != options or any(options[name] != text for name, text in offered):
-        yield Breach("an option was never offered, or not with its description")
+        yield breach("an option was never offered, or not with its description")
     answer = step.got("answers").get("pick") if isinstance(step.got("answers"), dict) else None
     shares = answer.get("probabilities") if isinstance(answer, dict) else None
     if not isinstance(shares, dict) or shares.keys() != options.keys():
-        yield Breach("the answer does not cover every option")
+        yield breach("the answer does not cover every option")
     elif not all(map(is_number, shares.values())) or abs(sum(shares.values()) - 1) > 0.1:
-        yield Breach("the merged probabilities do not add up to 1")
+        yield breach("the merged probabilities do not add up to 1")
     elif answer is None or {answer.get("choice"), max(shares, key=shares.__getitem__)} != winner:
-        yield Breach("the clear winner did not win")
+        yield breach("the clear winner did not win")
