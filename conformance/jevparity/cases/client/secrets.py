@@ -1,6 +1,7 @@
 """The key and header values must stay out of all that a port says, and off other origins."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +20,8 @@ _QUESTIONS = {"c": choice("ba")}
 _HEADERS = {"X-Gateway": f"Token ${{{fresh.HEADER_ENV}}}"}
 # Enough of a secret to count as a leak, and more than the last four that logs often show.
 _TELLING = 12
+# A logged reply holds the time, which would make each report differ from the last.
+_DATE = re.compile(r"\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT")
 # Fixed, since a fresh key so short could not be given a placeholder in reports.
 _SHORT_ENV, _SHORT_KEY = "JEVPARITY_SHORT_KEY", "k9Qz27xW"
 
@@ -161,7 +164,10 @@ def _kept(watched: _Watched) -> Findings:
     parts = [secret[at : at + _TELLING] for at in range(max(1, len(secret) - _TELLING + 1))]
     for place, text in places.items():
         if lines := [line for line in text.splitlines() if any(part in line for part in parts)]:
-            yield Breach(f"a secret is in {place}", lines[0] if place == "the log" else "")
+            yield Breach(
+                f"a secret is in {place}",
+                _DATE.sub("<date>", lines[0]) if place == "the log" else "",
+            )
 
 
 def _home(watched: _Watched) -> Findings:
