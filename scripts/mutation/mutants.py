@@ -53,9 +53,10 @@ def mutants_of(module: str, source: str) -> Iterator[Mutant]:
         if mutated in seen or any(start <= position < end for start, end in types):
             continue
         seen.add(mutated)
-        row = os.path.commonprefix([source, mutated]).count("\n")  # noqa: RUF071
-        removed = mutated.count("\n") < source.count("\n")
-        becomes = "(removed)" if removed else mutated.splitlines()[row].strip()
+        row, becomes = position[0] - 1, "(removed)"
+        if mutated.count("\n") == source.count("\n"):
+            row = os.path.commonprefix([source, mutated]).count("\n")  # noqa: RUF071
+            becomes = mutated.splitlines()[row].strip()
         names, reached_by = _whereabouts(tree, position[0])
         name = f"{module}:{'.'.join(names)}".rstrip(":"), lines[row].strip(), becomes
         repeats[name] += 1
