@@ -1,16 +1,18 @@
 """The adapter protocol for any Python SDK. Standard library only, and nothing here to change."""
 
 import enum
+import functools
 import inspect
 import json
 import logging
 import sys
 import traceback
-import urllib.request
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from typing import Any
+from urllib.parse import urlsplit
 
 Json = dict[str, Any]
 events: list[Json] = []
@@ -39,9 +41,15 @@ def value(encoded: Any) -> Any:
 
 def post(url: str, payload: Any) -> str:
     """Call the mock, as a tool or a human does."""
-    request = urllib.request.Request(url, json.dumps(payload).encode())
-    with urllib.request.urlopen(request, timeout=30) as response:
-        return str(response.read().decode())
+    target = urlsplit(url)
+    connection = _connection(target.netloc)
+    connection.request("POST", target.path, json.dumps(payload).encode())
+    return connection.getresponse().read().decode()
+
+
+@functools.cache
+def _connection(host: str) -> HTTPConnection:
+    return HTTPConnection(host, timeout=30)
 
 
 def surface(function: Callable[..., Any], names: Mapping[str, str]) -> dict[str, str]:

@@ -6,7 +6,6 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from jevparity import __version__
 from jevparity.cases.data.loading import Library, load_fixtures
@@ -21,13 +20,11 @@ from jevparity.ports.config import Port, load_ports
 from jevparity.ports.process import AdapterFault
 from jevparity.protocol import Hello
 from jevparity.results import KnownFailure, PortReport, Report
-from jevparity.running.judging import Evidence, Judged, fault_evidence, judge_case, result
+from jevparity.running.judging import Evidence, Judged, fault_evidence, result
+from jevparity.running.scheduling import judge_all, ports_at_once
 from jevparity.running.selection import Selection
 from jevparity.running.session import Session, session_for
 from jevparity.running.signals import until_interrupted
-
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_CASES_PER_PROCESS = 40
 
 
 @dataclass(slots=True)
@@ -79,8 +76,7 @@ def run(plan: Plan, progress: Progress = lambda *_: None) -> Report:
     report.ports = [blank_port_report(port, plan) for port in plan.ports]
 
     async def all_ports() -> bool:
-        # Ports overlap, but not so many that they starve each other's clocks.
-        turn = asyncio.Semaphore(2 * _CORES)
+        turn = asyncio.Semaphore(ports_at_once(len(plan.ports)))
 
         async def one(port: Port, into: PortReport) -> None:
             async with turn:
@@ -173,40 +169,18 @@ async def _run_port(port: Port, plan: Plan, report: PortReport, progress: Progre
         else:
             done: dict[str, Judged] = {}
             try:
-                await _judge_all(
-                    session, cases, done, lambda: progress(report.name, len(done), len(cases))
+                await judge_all(
+                    session,
+                    cases,
+                    len(plan.ports),
+                    done,
+                    lambda: progress(report.name, len(done), len(cases)),
                 )
                 await session.close()
             finally:
                 _collect(session, cases, done, report)
     report.reproductions = _reproductions(port, report)
     report.finished = True
-
-
-async def _judge_all(
-    session: Session, cases: list[AnyCase], done: dict[str, Judged], on_done: Callable[[], None]
-) -> None:
-    assert session.hello is not None
-    features = session.hello.features()
-    waiting = [
-        case for case in cases if case.waits and not case.lacking(case.requirements[0], features)
-    ]
-    slow = {case.name for case in waiting}
-    sleepers, busy = iter(waiting), (case for case in cases if case.name not in slow)
-
-    async def work(*queues: Any) -> None:
-        for queue in queues:
-            for case in queue:
-                done[case.name] = await judge_case(session, features, case)
-                on_done()
-
-    # Processes beyond the cores add only start-up cost, unless their cases sleep.
-    most = session.port.config.processes
-    workers = max(1, min(most - 1, _CORES + 1, 1 + len(cases) // _CASES_PER_PROCESS))
-    nappers = min(most - workers, (len(waiting) + 2) // 3)
-    async with asyncio.TaskGroup() as group:
-        for number in range(workers + nappers):
-            group.create_task(work(sleepers, busy) if number < nappers else work(busy, sleepers))
 
 
 def _collect(

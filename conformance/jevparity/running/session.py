@@ -140,7 +140,9 @@ class Session:
         if len(json.dumps(said)) > 64 * 1024:
             raise KitError("the adapter's handshake is larger than 64 KiB")
         for part in ("sdk", "lacks", "options"):
-            said[part] = {self.clean(key): self.clean(text) for key, text in said.get(part, {}).items()}
+            said[part] = {
+                self.clean(key): self.clean(text) for key, text in said.get(part, {}).items()
+            }
         for way in said.get("compositions", ()):
             way["description"] = self.clean(way["description"])
         texts = said.keys() & {"runtime", "llm_reply_template"}

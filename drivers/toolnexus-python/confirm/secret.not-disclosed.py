@@ -19,3 +19,9 @@ for key, server in [("fake-key-1234", echo), ("fake-key-1234\n", None)]:
     except tn.ClassifierError as error:
         message = str(error)
     assert "fake-key-1234" in message
+
+metrics = []
+echo = SimpleNamespace(post=lambda *_: tn.ClassifierResponse(200, b'{"model":"fake-key-1234"}'))
+classifier = tn.create_classifier(http_transport=echo, on_metric=metrics.append)
+asyncio.run(classifier.evaluate("s", {"q": tn.NoulQuestion("So?")}))
+assert "fake-key-1234" in str(metrics), "a key echoed as the model reaches the metric"

@@ -12,11 +12,11 @@ from jevparity.cases.framework.checks import (
     noul,
     own_error,
     questions_of,
+    within_limits,
 )
 from jevparity.cases.framework.lab import Lab
 from jevparity.cases.framework.step import Step
 from jevparity.mock.answers import valued, weighted
-from jevparity.wire.limits import budget_fault, cap_fault
 from jevparity.wire.values import difference, is_number
 
 _WEIGHTS = {"winner": 50_000, "second": 5_000}
@@ -100,17 +100,8 @@ async def _many_options(count: int, place: int, words: int, lab: Lab) -> Step:
     return await _evaluate(lab, {"pick": choice(options), "beside": noul("42 Is it so?")}, "")
 
 
-def _within_limits(step: Step) -> Findings:
-    for request in step.requests:
-        questions = questions_of(request)
-        if fault := cap_fault(questions) or budget_fault(request.member("state"), questions):
-            yield Breach("a request passes the service's limits", fault)
-        elif request.member("state") != step.given["state"]:
-            yield Breach("a request does not carry the whole state")
-
-
 def _joined(step: Step) -> Findings:
-    yield from _within_limits(step)
+    yield from within_limits(step)
     if step.value is None:
         yield Breach("the caller got no Decision")
         return
@@ -129,7 +120,7 @@ def _joined(step: Step) -> Findings:
 
 
 def _never_cut(step: Step) -> Findings:
-    yield from _within_limits(step)
+    yield from within_limits(step)
     yield from own_error(step, "a state that cannot fit gave a Decision")
 
 
@@ -148,7 +139,7 @@ def _one_event_in_all(step: Step) -> Findings:
 
 def _won_or_refused(step: Step) -> Findings:
     """Few options need not be split, however long they are."""
-    yield from _within_limits(step) if step.refused else _winner_wins(step)
+    yield from within_limits(step) if step.refused else _winner_wins(step)
 
 
 def _winner_wins(step: Step) -> Findings:
