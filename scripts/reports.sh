@@ -33,7 +33,7 @@ jevparity merge "$scratch/seven-languages" "$scratch/toolnexus-python" "$scratch
     --out "$scratch/all"
 cp "$scratch/all/verdict.md" "$scratch/all/report.html" reports/
 [ "$(id -u)" -eq 0 ] && sandbox=--no-sandbox || sandbox=
-chromium --headless $sandbox --disable-gpu --disable-background-networking --hide-scrollbars \
+chromium --headless ${sandbox:+"$sandbox"} --disable-gpu --disable-background-networking --hide-scrollbars \
     --disable-component-update --disable-sync --disable-quic --no-first-run \
     --user-data-dir="$scratch/profile" --window-size=1500,1000 --screenshot=docs/report.png \
     "file://$scratch/all/report.html" 2>/dev/null

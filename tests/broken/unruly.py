@@ -1,5 +1,6 @@
 """Adapters that cheat or misbehave. Most are the reference's, and act up on the base fixture."""
 
+import contextlib
 import json
 import os
 import signal
@@ -43,6 +44,21 @@ def refuse(message):
     raise adapter.sdk.ClassifierError("refused")
 
 
+def keep_asking(message):
+    time.sleep(0.5)
+    while True:
+        with contextlib.suppress(adapter.sdk.ClassifierError):
+            adapter.evaluate(message)
+        time.sleep(0.01)
+
+
+def die_on_invalid(message):
+    try:
+        return adapter.evaluate(message)
+    except adapter.sdk.InvalidReplyError:
+        os._exit(5)
+
+
 def act_up(message):
     reply = json.dumps({"id": message["id"], "ok": adapter.evaluate(message)}).encode() + b"\n"
     match behaviour:
@@ -61,6 +77,8 @@ def act_up(message):
             write(reply)
         case "answers-late":
             threading.Timer(0.05, write, [reply]).start()
+        case "requests-late":
+            threading.Thread(target=keep_asking, args=[message], daemon=True).start()
         case "wrong-shape":
             write(json.dumps({"id": message["id"], "okay": {}}).encode() + b"\n")
         case "gigabyte-line":
@@ -89,6 +107,8 @@ match behaviour:
         operations |= dict.fromkeys(CANNED, refuse)
     case "says-nothing":
         operations |= dict.fromkeys(CANNED, lambda _: {})
+    case "dies-on-invalid":
+        operations["evaluate"] = die_on_invalid
     case "agent-crashes":
         operations["agent"] = lambda _: os._exit(4)
     case "leaves-children":
@@ -100,7 +120,4 @@ match behaviour:
         operations["hello"] = lambda _: said
     case "wire-only":
         operations["hello"] = lambda _: adapter.hello({}) | {"capabilities": ["wire"]}
-    case "one-composition":
-        said = adapter.hello({})
-        operations["hello"] = lambda _: said | {"compositions": said["compositions"][:1]}
 pipe.serve(operations, adapter.sdk.ClassifierError)

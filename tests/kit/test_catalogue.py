@@ -14,7 +14,7 @@ from jevparity.schemas import schema
 from tests.support import Run, jevparity, write_port
 
 # For each released suite, a digest of its cases. A new case gets `since`, and a new version.
-RELEASED = {1: "DIGEST"}
+RELEASED = {1: "fcb63acaab3f470e"}
 
 
 def cases_of(reference):

@@ -97,7 +97,9 @@ def test_the_site_builds_with_every_link_and_a_search_index(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "guard.deny-only" in (tmp_path / "search/search_index.json").read_text()
+    index = (tmp_path / "search/search_index.json").read_text()
+    assert "guard.deny-only" in index
+    assert "--8" not in index, "a snippet was not included"
 
 
 def test_the_readmes_links_lead_somewhere():

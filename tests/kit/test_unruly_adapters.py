@@ -88,6 +88,23 @@ def test_one_operation_that_always_crashes_does_not_stop_the_others(tmp_path):
     assert run.outcomes()["canonical.bytes"] == {"pass"}
 
 
+def test_a_late_request_is_charged_to_nobody(tmp_path):
+    port = unruly_port(tmp_path / "port", "requests-late", extra="processes = 1")
+    run = Run(
+        tmp_path / "out", port, "-k", "fixture/base or retry/after/ or retry/budget or static/"
+    )
+    assert (run.status, {result["outcome"] for result in run.results}) == (0, {"pass"})
+
+
+def test_a_crash_on_the_behaviour_under_test_is_a_failure_and_no_refusal(tmp_path):
+    port = unruly_port(tmp_path / "port", "dies-on-invalid")
+    run = Run(
+        tmp_path / "out", port, "--strict", "-k", "decode/invalid/html or decode/values/plain"
+    )
+    assert run.outcomes() == {"decode.rejects-invalid": {"fail"}, "decode.values": {"pass"}}
+    assert "after its control passed, the adapter exited with status 5" in run.verdict
+
+
 def test_children_are_killed_even_in_a_session_of_their_own(tmp_path):
     port = unruly_port(tmp_path / "port", "leaves-children")
     assert Run(tmp_path / "out", port, "-k", "fixture/base").status == 0

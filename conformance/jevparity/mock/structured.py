@@ -36,14 +36,10 @@ class StructuredModel:
     answers: dict[str, Any]
     template: str | None = None
     odds: dict[str, dict[str, float]] = field(default_factory=dict)
-    text: str | None = None
-    """Said in place of an answer."""
 
     def __call__(self, request: Request) -> Reply:
         schema = schema_of(request)
-        if self.text is not None:
-            text = self.text
-        elif schema is not None:
+        if schema is not None:
             text = json.dumps(self.filled(schema), separators=(",", ":"))
         else:
             text = Template(self.template or "{}").safe_substitute(answers=json.dumps(self.answers))

@@ -60,7 +60,8 @@ public final class Adapter {
       case "choice" -> new Question.Choice(instructions, Pipe.map(criteria, Pipe::value));
       case "score" -> new Question.Score(instructions, Pipe.list(criteria, Pipe::value));
       default ->
-          new Question.Noul(instructions, criteria == null ? null : Pipe.map(criteria, Pipe::value));
+          new Question.Noul(
+              instructions, criteria == null ? null : Pipe.map(criteria, Pipe::value));
     };
   }
 

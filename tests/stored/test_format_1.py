@@ -1,0 +1,48 @@
+"""What users stored in format 1 opens whole. These files are never edited."""
+
+import json
+from pathlib import Path
+
+import jevjudge
+from jevparity.cases.data.loading import load_fixtures
+from jevparity.gating.known import read_known
+from jevparity.gating.policy import read_policy
+from jevparity.ports.config import load_port
+from tests.support import jevparity
+
+STORED = Path(__file__).parent / "format-1"
+
+
+def test_a_report_renders_again_with_nothing_lost(tmp_path):
+    assert jevparity("merge", STORED / "report.json", "--out", tmp_path).returncode == 0
+    before, after = (json.loads((f / "report.json").read_bytes()) for f in (STORED, tmp_path))
+    assert after == before
+    assert "Fixed in 2.0." in (tmp_path / "verdict.md").read_text()
+
+
+def test_a_maintainers_files_open():
+    assert load_port(str(STORED)).config.requires == ["wire", "canonical", "guard"]
+    assert read_known(STORED / "known.toml")[0].cases == ("retry/budget/0",)
+    assert read_policy(STORED / "policy.toml").ports["reference"].compositions
+    library = load_fixtures(STORED / name for name in ("refund.json", "chain.json", "corpus.json"))
+    assert [fixture.kind for fixture in library.fixtures] == ["request", "chain", "request"]
+
+
+def test_a_corpus_a_judge_and_a_halt_still_work(jev_server):
+    static = jevjudge.create_classifier(
+        style="static", decisions=jevjudge.Corpus.load(STORED / "corpus.json")
+    )
+    assert (
+        static.evaluate("It never came.", {"late": jevjudge.Noul("Is it late?")}).noul("late").noul
+        == 0.9
+    )
+    assert jevjudge.load_judge(STORED / "guard.json").has_bands
+    ran = []
+    agent = jevjudge.Agent(
+        jevjudge.ChatClient(jev_server.url, "m"),
+        [jevjudge.Tool("shell", "d", ran.append)],
+        before_tool=[lambda _: jevjudge.Ruling(requests=(jevjudge.Request("Sure?"),))],
+    )
+    halt = jevjudge.Halt.from_json((STORED / "halt.json").read_text())
+    assert agent.resume(halt, jevjudge.Answer("r1", ok=True)).status == "done"
+    assert ran == [{"command": "ls"}]
