@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -148,7 +149,10 @@ def test_an_interrupted_run_leaves_a_report_that_cannot_pass(tmp_path, reference
     (out / "report.json").write_bytes((reference.out / "report.json").read_bytes())
     port = unruly_port(tmp_path / "port", "wire-only")
     command = [sys.executable, "-m", "jevparity", "run", port, "--out", out]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as runner:
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    streams = {"stderr": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen(command, preexec_fn=as_in_a_terminal, **streams) as runner:
         while len(leftovers(port)) < 2:
             assert runner.poll() is None
             time.sleep(0.02)
