@@ -64,8 +64,8 @@ def arbitrary(state: Any, questions: dict[str, Any], jitter: random.Random | Non
         count = 2 if question["type"] == "noul" else len(question["criteria"])
         weights: list[float] = [(byte + 1) ** 3 for byte in stream.digest(count)]
         if question["type"] == "choice":
-            by_name = dict(zip(sorted(question["criteria"]), weights, strict=True))
-            weights = [by_name[name] for name in question["criteria"]]
+            # In one order, so that ties and remainders fall alike however the options were sent.
+            question = question | {"criteria": dict.fromkeys(sorted(question["criteria"]))}
         answers[key] = weighted(question, _jittered(weights, jitter) if jitter else weights)
     return answers
 
