@@ -17,6 +17,7 @@ from jevparity.cli import main
 from jevparity.live.probes import BUNDLED, load_probes
 from jevparity.live.report import MOCK_WARNING
 from jevparity.mock.answers import decision, valued
+from jevparity.mock.chat import completion
 from jevparity.mock.messages import Reply, json_reply
 from jevparity.mock.structured import StructuredModel
 
@@ -187,7 +188,7 @@ def test_a_malformed_reply_fails_the_run(live, jev_server, reply, cause):
 
 
 def test_prose_from_the_chat_model_is_malformed(live, jev_server):
-    jev_server.mock.chat = replace(CHAT, text="I cannot say.")
+    jev_server.mock.chat = lambda _: completion({"content": "I cannot say."})
     assert live("--llm", jev_server.url).exit_code == 1
 
 
