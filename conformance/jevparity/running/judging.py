@@ -11,7 +11,8 @@ from jevparity.catalogue import REQUIREMENTS, TRAITS
 from jevparity.ports.process import AdapterFault
 from jevparity.protocol import Hello
 from jevparity.results import Outcome, Result
-from jevparity.running.session import Bench, Session
+from jevparity.running.lease import Lease
+from jevparity.running.session import Session
 
 Evidence = tuple[tuple[str, str], ...]
 CASES_WITH_EVIDENCE = 2000
@@ -64,8 +65,8 @@ async def _attempt(
     session: Session, features: frozenset[str], case: AnyCase, claimed: list[str], judged: Judged
 ) -> tuple[dict[str, Result], bool]:
     assert session.hello is not None
-    bench = Bench(session, case.name)
-    lab = Lab(case.name, session.seed, session.hello, bench, session.controls)
+    lease = Lease(session, case.name)
+    lab = Lab(case.name, session.seed, session.hello, lease, session.controls)
     breaches: dict[str, Breach] = {}
     doubt, crashed = "", False
     extra: Evidence = ()
@@ -86,7 +87,7 @@ async def _attempt(
         doubt = f"the kit could not judge what the port did ({type(error).__name__})"
         extra = (("Detail", session.clean(str(error))),)
     finally:
-        bench.release()
+        lease.release()
     if not breaches and not doubt:
         return {name: result(case, name, "pass") for name in claimed}, False
 

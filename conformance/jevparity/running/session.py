@@ -10,13 +10,12 @@ from typing import Any
 from jevparity import protocol
 from jevparity.cases.framework.fresh import canary_environment, with_placeholders
 from jevparity.errors import KitError
-from jevparity.mock.core import Mock
-from jevparity.mock.messages import Reply, Request
 from jevparity.mock.server import serving
 from jevparity.ports import build, children
 from jevparity.ports.config import Port
 from jevparity.ports.environment import Redactor, adapter_environment
 from jevparity.ports.process import AdapterFault, AdapterProcess
+from jevparity.running.mounts import MockMounts
 
 MAX_RESTARTS = 200
 MAX_FAULTS_IN_A_ROW = 12
@@ -24,23 +23,10 @@ MAX_FAULTS_IN_A_ROW = 12
 _SHOWN_CHARACTERS = 1500
 
 
-class Theatre:
-    """The mock's server for a run. Each step's mock is mounted under a path of its own."""
-
-    def __init__(self) -> None:
-        self.mocks: dict[str, Mock] = {}
-        self.origins: list[str] = []
-
-    def handle(self, request: Request) -> Reply:
-        mock = self.mocks.get(request.path.lstrip("/").partition("/")[0])
-        # A request that outlives its case is charged to nobody.
-        return mock.handle(request) if mock else Reply(410, b'{"detail":"this case has ended"}')
-
-
 class Session:
     def __init__(self, port: Port, seed: int) -> None:
         self.port, self.seed = port, seed
-        self.theatre = Theatre()
+        self.mounts = MockMounts()
         self.controls: dict[Hashable, Any] = {}
         self.late: dict[str, AdapterFault] = {}
         """Faults that showed only after a case had its reply."""
@@ -155,44 +141,7 @@ async def session_for(port: Port, seed: int) -> AsyncIterator[Session]:
     session = Session(port, seed)
     async with AsyncExitStack() as stack:
         for _ in range(2):
-            origin = await stack.enter_async_context(serving(session.theatre.handle))
-            session.theatre.origins.append(origin)
+            origin = await stack.enter_async_context(serving(session.mounts.handle))
+            session.mounts.origins.append(origin)
         stack.push_async_callback(session.close)
         yield session
-
-
-class Bench:
-    """What one case holds: an adapter process, and the mocks that it mounted."""
-
-    def __init__(self, session: Session, case: str) -> None:
-        self._session, self._case = session, case
-        self._process: AdapterProcess | None = None
-        self._tokens: list[str] = []
-
-    def mount(self, token: str, mock: Mock, *, elsewhere: bool = False) -> str:
-        self._tokens.append(token)
-        self._session.theatre.mocks[token] = mock
-        return f"{self._session.theatre.origins[elsewhere]}/{token}"
-
-    async def send(
-        self, message: dict[str, Any], patience: float | None
-    ) -> tuple[dict[str, Any] | None, str]:
-        session, op = self._session, message["op"]
-        if self._process is None or not self._process.alive:
-            self._process = await session.take(op)
-        try:
-            said = await self._process.call(
-                self._case, message, patience or session.port.config.timeout
-            )
-        except AdapterFault as fault:
-            if patience is not None and fault.kind == "hang":
-                return None, fault.stderr
-            raise session.charge(op, fault) from None
-        session.credit(op)
-        return said
-
-    def release(self) -> None:
-        for token in self._tokens:
-            del self._session.theatre.mocks[token]
-        if self._process is not None:
-            self._session.give_back(self._process)
