@@ -31,9 +31,11 @@ class Composition(msgspec.Struct, frozen=True):
     any_length: bool = True
 
 
-class Sdk(msgspec.Struct, frozen=True):
+class Sdk(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     version: str
+    location: str | None = None
+    """The file or folder that the adapter loaded the SDK from, where it can tell."""
 
 
 class Hello(msgspec.Struct, frozen=True):

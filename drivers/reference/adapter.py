@@ -44,7 +44,7 @@ def hello(_: Json) -> Json:
     # YOUR SDK: name it, and claim only what it has. Start with ["wire"].
     return {
         "protocol": 1,
-        "sdk": {"name": "jevjudge", "version": sdk.__version__},
+        "sdk": {"name": "jevjudge", "version": sdk.__version__, "location": sdk.__file__},
         "runtime": f"Python {platform.python_version()}",
         "capabilities": [
             *("wire", "limits", "structured", "canonical", "options", "static", "custom", "llm"),
