@@ -37,7 +37,8 @@ def requirements_page() -> str:
             f"| {r.capability or 'each case'} |"
             for r in members
         )
-    for title, meanings in (("Capabilities", catalogue.CAPABILITIES), ("Traits", catalogue.TRAITS)):
+    capabilities = {name: c.text for name, c in catalogue.CAPABILITIES.items()}
+    for title, meanings in (("Capabilities", capabilities), ("Traits", catalogue.TRAITS)):
         lines += ["", f"## {title}", "", "| Name | Meaning |", "|---|---|"]
         lines += (f"| `{name}` | {markdown(text)} |" for name, text in meanings.items())
     return "\n".join(lines) + "\n"

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from jevparity.catalogue import Level
+from jevparity.catalogue import Level, ProfileName
 from jevparity.errors import KitError
 from jevparity.files import read_text, replacing
 from jevparity.protocol import Hello
@@ -47,6 +47,10 @@ class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     origin: str
     commit: str | None = None
     dirty: bool = False
+    content: str | None = None
+    """A digest of the code that was tested. Shards merge only if theirs are equal."""
+    loaded_from: str | None = None
+    """Where the adapter says that it loaded the SDK from."""
 
 
 class PortReport(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -59,6 +63,8 @@ class PortReport(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     rerun: list[str]
     """The arguments of `jevparity run` that select this port and its fixtures."""
     requires: list[str] = []
+    profiles: list[ProfileName] = []
+    """The profiles that the port names. With none, they are inferred from its claims."""
     pinned_suite: SuiteVersion | None = None
     known_failures: list[KnownFailure] = []
     planned: int

@@ -28,7 +28,8 @@ def test_every_requirement_has_cases_and_every_case_names_requirements(reference
     assert len({case.name for case in cases}) == len(cases)
     needed = {need for case in cases for need in case.needs}
     needed |= {requirement.capability for requirement in REQUIREMENTS.values()} - {None}
-    assert needed == {*CAPABILITIES, *TRAITS}
+    released = {name for name, c in CAPABILITIES.items() if c.since <= SUITE_VERSION}
+    assert released | {*TRAITS} <= needed <= {*CAPABILITIES, *TRAITS}
 
 
 def test_a_released_suite_never_changes(reference):

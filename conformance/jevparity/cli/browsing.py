@@ -32,7 +32,7 @@ def list_(what: str | None, port: str) -> None:
         table("Requirements", {r.id: f"{r.level:6}  {r.text}" for r in listed})
     if what == "capabilities":
         traits = {name: f"(runtime trait) {text}" for name, text in catalogue.TRAITS.items()}
-        table("Capabilities", catalogue.CAPABILITIES | traits)
+        table("Capabilities", {n: c.text for n, c in catalogue.CAPABILITIES.items()} | traits)
     if what == "cases":
         table("Cases", {name: ", ".join(named) for name, named in _cases(port).items()})
     if what is None:

@@ -21,6 +21,7 @@ _SHORTEST_COMMIT = 7
 class Demand(msgspec.Struct, frozen=True):
     capabilities: list[str] = []
     compositions: list[str] = []
+    profiles: list[catalogue.ProfileName] = []
 
 
 class Policy(msgspec.Struct, frozen=True):
@@ -30,6 +31,8 @@ class Policy(msgspec.Struct, frozen=True):
     release: bool = False
     ports: dict[str, Demand] = {}
     commit: str | None = None
+    profiles: list[catalogue.ProfileName] = []
+    """Every port is held to these, as well as to those that it names."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Writes a report in every format."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
@@ -10,6 +11,7 @@ import jinja2
 
 from jevparity.cases.client.options import D3_OPTIONS
 from jevparity.catalogue import REQUIREMENTS
+from jevparity.errors import KitError
 from jevparity.files import replacing
 from jevparity.gating.policy import blocks, is_gated
 from jevparity.reports import text
@@ -19,6 +21,41 @@ from jevparity.results import Result, save_report
 COMMENT_CHARACTERS = 60_000
 """GitHub refuses a comment over 65,536."""
 _BADGE_COLOURS = {"conformant": "#2e7d32", "not conformant": "#c62828", "not judged": "#616161"}
+_FOOTER = rb"Suite \d+, jevparity .* Every reply came from a mock"
+# What each file has held since the first release. `written_files` knows ours by these.
+_SIGNATURES = {
+    "report.json": rb'\A\W*format"\s*:\s*\d+\s*,\s*"kit"|"kit"\s*:[\s\S]*"rerun"\s*:',
+    "verdict.md": _FOOTER + rb"|Cut short to fit a comment\. The rest is in report\.html",
+    "report.html": _FOOTER,
+    "junit.xml": rb'<testsuites name="jevparity">',
+}
+
+
+def written_files(folder: Path) -> list[Path]:
+    """The files that any release of the kit wrote in a folder, with report.json first.
+
+    A file is ours if it holds what we write under that very name. So a user's own
+    `verdict-notes.md` is not, and neither is a copy of a badge that they kept under another name.
+    """
+    candidates = [folder / name for name in _SIGNATURES]
+    candidates += sorted([*folder.glob("verdict-*.md"), *folder.glob("badge-*.svg")])
+    try:
+        return [path for path in candidates if path.is_file() and _is_ours(path)]
+    except OSError as error:
+        raise KitError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+def _is_ours(path: Path) -> bool:
+    content = path.read_bytes()
+    if path.name in _SIGNATURES:
+        return re.search(_SIGNATURES[path.name], content) is not None
+    slug, written = path.stem.partition("-")[2], content.decode(errors="replace")
+    if path.suffix == ".svg":
+        return f">ADR 0020: {slug}</text>" in written or f">jevparity: {slug}</desc>" in written
+    # The heading is "# NAME: ANSWER", and either part may hold a colon of its own.
+    heading = written.partition("\n")[0].removeprefix("# ")
+    names = (text.from_markdown(heading[: colon.start()]) for colon in re.finditer(": ", heading))
+    return "| Requirement | Level | Results |" in written and slug in map(text.slug, names)
 
 
 def write_all(view: View, folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Text from users and adapters stays text, in every format."""
 
+import hashlib
 import html
 import re
 
@@ -23,6 +24,17 @@ def markdown(text: str) -> str:
     """Inline text that cannot become markup, a link or a mention."""
     escaped = one_line(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return _MARKUP.sub(r"\\\g<0>", escaped).replace("@", "@&#8203;")
+
+
+def from_markdown(escaped: str) -> str:
+    """The line that `markdown` was given."""
+    return html.unescape(re.sub(r"\\(.)", r"\1", escaped).replace("@&#8203;", "@"))
+
+
+def slug(name: str) -> str:
+    """For file names. A name that had to change gets a suffix, so that two never collide."""
+    plain = re.sub(r"[^a-z0-9._-]+", "-", name.lower())
+    return plain if plain == name else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
 
 def summary(text: str) -> str:

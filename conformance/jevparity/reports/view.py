@@ -1,7 +1,5 @@
 """A report arranged for reading: tallies, findings and the answer. Every format shares it."""
 
-import hashlib
-import re
 import shlex
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -9,6 +7,7 @@ from dataclasses import dataclass, field
 from jevparity.cases.suite import MANDATED
 from jevparity.catalogue import CAPABILITIES, GROUPS, REQUIREMENTS
 from jevparity.gating.policy import BLOCKED, Ruling, blocks, is_gated
+from jevparity.reports.text import slug
 from jevparity.results import PortReport, Report, Result
 from jevparity.wire.diagnosis import ByteDiff
 
@@ -101,10 +100,7 @@ class PortView:
 
     @property
     def slug(self) -> str:
-        """For file names. A name that had to change gets a suffix, so that two never collide."""
-        plain = re.sub(r"[^a-z0-9._-]+", "-", self.report.name.lower())
-        suffix = hashlib.sha256(self.report.name.encode()).hexdigest()[:6]
-        return plain if plain == self.report.name else f"{plain}-{suffix}"
+        return slug(self.report.name)
 
     @property
     def answer(self) -> str:
@@ -119,16 +115,13 @@ class PortView:
     def claims(self) -> list[str]:
         """What the port claims, by group where it claims a whole one."""
         features = self.report.hello.features() if self.report.hello else frozenset()
-        whole = {
-            g
-            for g in GROUPS
-            if all(c in features for c in CAPABILITIES if c.partition(".")[0] == g)
+        group_of = {
+            member: group
+            for group, members in GROUPS.items()
+            if features.issuperset(members)
+            for member in members
         }
-        names = (
-            c.partition(".")[0] if c.partition(".")[0] in whole else c
-            for c in CAPABILITIES
-            if c in features
-        )
+        names = (group_of.get(name, name) for name in CAPABILITIES if name in features)
         return list(dict.fromkeys(names))
 
     @property
