@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from jevjudge.canonical import verbatim_json
 from jevjudge.decision import Usage
@@ -13,6 +13,7 @@ from jevjudge.net.attempt import Transport
 from jevjudge.net.endpoint import Endpoint, OnError
 
 Message: TypeAlias = dict[str, Any]
+Ending: TypeAlias = Literal["finished", "cut", "filtered", "refused"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,17 @@ class Completion:
     model: str
     usage: Usage
     logprobs: list[dict[str, Any]]
+    finish_reason: str | None = None
+    refusal: str | None = None
+
+    @property
+    def ending(self) -> Ending:
+        """How the turn ended. Only a finished one holds a whole answer or whole tool calls."""
+        if self.refusal is not None:
+            return "refused"
+        if self.finish_reason == "content_filter":
+            return "filtered"
+        return "cut" if self.finish_reason == "length" else "finished"
 
     @property
     def text(self) -> str:
@@ -69,6 +81,8 @@ class ChatClient:
                 str(reply.get("model", self.model)),
                 decode_usage(*counts, usage.get("cost")),
                 (choice.get("logprobs") or {}).get("content") or [],
+                choice.get("finish_reason"),
+                choice["message"].get("refusal") or None,
             )
         except (LookupError, TypeError, AttributeError):
             raise InvalidReplyError("the reply is not a chat completion") from None

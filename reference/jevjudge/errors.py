@@ -4,17 +4,27 @@
 class ClassifierError(Exception):
     """The base of all the library's errors."""
 
+    request_id: str | None = None
+    """The service's name for the request, where a reply gave one."""
+
 
 class ConfigurationError(ClassifierError):
     """An option, a rule or a judge file cannot work as written."""
 
 
 class InvalidRequestError(ClassifierError):
-    """The state or the questions cannot be sent. Nothing was."""
+    """The request itself is the cause: it cannot be sent, or was refused for its size or text.
+
+    This is never an outage, even where the error is a StatusError or an InvalidReplyError too.
+    """
 
 
 class InvalidReplyError(ClassifierError):
     """The reply is no Decision, or contradicts the questions or itself."""
+
+
+class UnfinishedReplyError(InvalidReplyError, InvalidRequestError):
+    """The llm backend's chat model was cut short, was filtered, or refused to answer."""
 
 
 class TransportError(ClassifierError):
@@ -26,7 +36,7 @@ class DeadlineError(TransportError):
 
 
 class StatusError(ClassifierError):
-    """The server answered with a status outside 2xx."""
+    """The server answered with a status outside 2xx, or with a failure in place of a reply."""
 
     def __init__(self, message: str, status: int = 0, retry_after: float | None = None) -> None:
         super().__init__(message)
@@ -36,6 +46,14 @@ class StatusError(ClassifierError):
 
 class AuthenticationError(StatusError):
     """The key is missing or wrong (401 or 403)."""
+
+
+class RejectedError(StatusError, InvalidRequestError):
+    """The server refused what the request holds (422, or a content filter)."""
+
+
+class TooLargeError(RejectedError):
+    """The server refused the request for its size (413, or too many tokens)."""
 
 
 class MissingRecordError(ClassifierError):

@@ -3,12 +3,17 @@
 import runpy
 import sys
 from importlib.machinery import SourceFileLoader
-
-from patches import PATCHES
+from pathlib import Path
 
 from jevparity.files import DRIVERS
 
-pending = list(PATCHES[sys.argv[1]].edits)
+sys.path.insert(0, str(Path(__file__).parents[2]))
+from tests.broken.patches import PATCHES
+
+patch = PATCHES[sys.argv[1]]
+pending = list(getattr(patch, "edits", ()))
+for module in [name for name in sys.modules if pending and name.startswith("jevjudge")]:
+    del sys.modules[module]
 unpatched = SourceFileLoader.get_code
 
 
@@ -28,5 +33,7 @@ SourceFileLoader.get_code = get_code
 import jevjudge  # noqa: E402, F401
 
 assert not pending, f"never imported: {pending}"
+if hasattr(patch, "apply"):
+    patch.apply()
 sys.path.insert(0, str(DRIVERS / "reference"))
 runpy.run_path(str(DRIVERS / "reference/adapter.py"), run_name="__main__")

@@ -31,6 +31,7 @@ ALLOWED: dict[str, Patch] = {}
 """Other designs that the contract allows. Each must pass."""
 
 _undo = ExitStack()
+_changed: list[str] = []
 
 
 def breaks(requirement, *related):
@@ -64,6 +65,7 @@ def put(name, value):
             if module_name.partition(".")[0] == "jevjudge"
             and vars(module).get(attribute) is original
         ]
+    _changed.append(name)
     for each in owners:
         _undo.enter_context(mock.patch.object(each, attribute, value))
 
@@ -90,7 +92,8 @@ def _owner(name):
 
 @contextmanager
 def applied(patch):
-    """The reference with this patch, until the block ends."""
+    """The reference with this patch, until the block ends. Gives the names that it changed."""
+    _changed.clear()
     with _undo:
         patch.apply()
-        yield
+        yield _changed

@@ -1,8 +1,6 @@
 """Each broken port fails the requirement that it breaks and no unrelated one. Allowed ones pass."""
 
 from collections import defaultdict
-from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
@@ -11,6 +9,7 @@ from jevparity.catalogue import REQUIREMENTS
 from jevparity.running.runner import handshakes, make_plan, run
 from jevparity.running.selection import Selection
 from tests.broken.patches import ALLOWED, BROKEN, PATCHES
+from tests.broken.patching import applied
 from tests.support import patched_port
 
 NAMED_IN_THE_ADR = {
@@ -60,16 +59,13 @@ def test_every_requirement_and_every_bug_in_the_adr_has_a_broken_port():
     assert not BROKEN.keys() & ALLOWED.keys()
 
 
-def test_every_edit_still_fits_the_reference():
-    stale = {
-        name: edit.old
-        for name, patch in PATCHES.items()
-        for edit in patch.edits
-        if Path(find_spec(f"jevjudge.{edit.module}").origin).read_text("utf-8").count(edit.old) != 1
-    }
-    assert stale == {}
+@pytest.mark.parametrize("name", [name for name in PATCHES if hasattr(PATCHES[name], "apply")])
+def test_the_names_that_a_patch_aims_at_exist(name):
+    with applied(PATCHES[name]) as changed:
+        assert changed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_broken_port_fails_its_requirement_and_no_unrelated_one(tmp_path, cases, name):
     patch = BROKEN[name]
@@ -81,6 +77,7 @@ def test_a_broken_port_fails_its_requirement_and_no_unrelated_one(tmp_path, case
     assert {name: why for name, why in unpassed.items() if name not in expected} == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ALLOWED)
 def test_a_port_that_differs_only_in_allowed_ways_passes(tmp_path, cases, name):
     odd_delays = {

@@ -14,7 +14,14 @@ import httpx
 
 from jevjudge.decoding import parse_json
 from jevjudge.effects import invoke, sleep
-from jevjudge.errors import AuthenticationError, ConfigurationError, StatusError, TransportError
+from jevjudge.errors import (
+    AuthenticationError,
+    ConfigurationError,
+    RejectedError,
+    StatusError,
+    TooLargeError,
+    TransportError,
+)
 from jevjudge.net.attempt import Reply, Transport, attempt
 from jevjudge.net.credentials import MASK, Credentials, read_credentials
 
@@ -95,7 +102,10 @@ class Endpoint:
         text = reply.body[: 2 * _QUOTED_CHARACTERS].decode(errors="replace")
         quoted = credentials.mask(text)[:_QUOTED_CHARACTERS]
         delay = _retry_after(reply.headers.get("retry-after", "").strip())
-        return StatusError(f"{message}: {quoted!r}", reply.status, delay)
+        kind = {413: TooLargeError, 422: RejectedError}.get(reply.status, StatusError)
+        if b"max_tokens_exceeded" in reply.body:
+            kind = TooLargeError
+        return kind(f"{message}: {quoted!r}", reply.status, delay)
 
 
 @functools.lru_cache(maxsize=256)
