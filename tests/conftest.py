@@ -1,8 +1,10 @@
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from jevparity.files import PIPES
 from tests.support import Run
 
 settings.register_profile(
@@ -12,7 +14,27 @@ settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Run the slow tests too.")
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("slow, or needs more than Python (--slow runs it here)")
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    if not skipped:
+        return
+    terminalreporter.section("left to .ci/run")
+    left = Counter((report.longrepr[2], report.fspath) for report in skipped)
+    for reason in sorted({reason for reason, _ in left}):
+        terminalreporter.line(reason)
+        for file in sorted(file for why, file in left if why == reason):
+            terminalreporter.line(f"{left[reason, file]:6} in {file}")
+    terminalreporter.line(".ci/run also builds every port, and runs the linters and mypy.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -30,6 +52,14 @@ def _loopback_and_fake_keys():
             patch.delenv(name)
         patch.setenv("PIP_NO_INDEX", "1")
         patch.setenv("npm_config_offline", "true")
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _pipe_on_the_path():
+    """Many tests run the reference's adapter from a port.toml of their own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(PIPES / "python"), prepend=os.pathsep)
         yield
 
 

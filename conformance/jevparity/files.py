@@ -3,9 +3,9 @@
 import math
 import os
 import re
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib.resources import files
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,8 +14,12 @@ import tomli
 
 from jevparity.errors import KitError
 
-FIXTURES = Path(str(files("jevparity") / "fixtures"))
-DRIVERS = Path(str(files("jevparity") / "drivers"))
+_PACKAGE = Path(__file__).parent
+# A wheel carries the data inside the package. A checkout keeps it at the top.
+_DATA = _PACKAGE if (_PACKAGE / "fixtures" / "schemas").is_dir() else _PACKAGE.parent.parent
+FIXTURES = _DATA / "fixtures"
+DRIVERS = _DATA / "drivers"
+PIPES = DRIVERS / "pipes"
 MAX_FILE_BYTES = 512 * 1024 * 1024
 
 
@@ -63,13 +67,19 @@ def _finite(text: str) -> float:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file so that a reader sees either the old one or all of the new one."""
+    """Write a file so that a reader sees either the old one or all of the new one.
+
+    A file that exists keeps its mode.
+    """
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as stream:
+                # Before the content, so that a private file's draft is private too.
+                with suppress(FileNotFoundError):
+                    shutil.copymode(path, draft)
                 yield stream
             draft.replace(path)
         finally:

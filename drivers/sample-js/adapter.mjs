@@ -1,7 +1,7 @@
 // The adapter for the sample SDK. It only translates: it sorts, checks and retries nothing.
 import * as sdk from "./jev/index.mjs"; // YOUR SDK: import it here.
 import { encodeNaively } from "./jev/naive.mjs";
-import { post, serve, value, warn } from "./pipe.mjs";
+import { post, serve, value, warn } from "../pipes/js/pipe.mjs";
 
 function hello() {
   // YOUR SDK: name it, and claim only what it has. Start with ["wire"].

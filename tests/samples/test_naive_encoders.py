@@ -4,6 +4,8 @@ import pytest
 
 from tests.support import Run, need_port
 
+pytestmark = pytest.mark.slow
+
 
 class Naive:
     def __init__(self, out, name, **env):

@@ -8,6 +8,8 @@ from jevparity.ports.config import bundled_names
 from jevparity.ports.toolchains import search_path
 from tests.support import Run, jevparity, need_port
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = [name for name in bundled_names() if name.startswith("sample-")]
 CLAIMS = {"wire", "structured", "canonical", "static", "rules", "host", "guard"}
 

@@ -14,6 +14,8 @@ from jevparity.ports.config import load_port
 from jevparity.ports.toolchains import search_path
 from tests.support import ROOT, jevparity, need_port
 
+pytestmark = pytest.mark.slow
+
 QUESTION = {
     "criteria": ["none", "low", "high", "severe"],
     "instructions": "How risky is this?",
