@@ -1,7 +1,6 @@
 """Whatever an adapter does, the run ends, the report is whole, and no process is left."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -14,6 +13,12 @@ import pytest
 from tests.support import Run, jevparity, unruly_port, write_port
 
 CASES = "fixture/ or state/"
+KIT_THAT_PRINTS_ITS_PEAK = """
+import atexit, resource
+from jevparity.cli import main
+atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
+main()
+"""
 
 
 def leftovers(folder):
@@ -54,13 +59,14 @@ def test_only_the_case_in_hand_is_charged(tmp_path, behaviour, cause):
 @pytest.mark.parametrize("behaviour", ["gigabyte-line", "floods-stderr"])
 def test_the_runners_memory_stays_bounded(tmp_path, behaviour):
     command = ["run", unruly_port(tmp_path, behaviour), "-k", "fixture/base", "--out", tmp_path]
-    runner = subprocess.Popen(
-        [sys.executable, "-m", "jevparity", *command], stdout=subprocess.DEVNULL
+    # A process starts with its parent's peak as its own, so a small shell stands between.
+    shell = ["sh", "-c", '"$@"; exit $?', "sh"]
+    done = subprocess.run(
+        [*shell, sys.executable, "-c", KIT_THAT_PRINTS_ITS_PEAK, *command], capture_output=True
     )
-    _, status, usage = os.wait4(runner.pid, 0)
-    runner.returncode = os.waitstatus_to_exitcode(status)
-    assert runner.returncode == 2
-    assert usage.ru_maxrss / (1024 if sys.platform == "linux" else 1024**2) < 300
+    assert done.returncode == 2
+    peak = int(done.stdout.splitlines()[-1])
+    assert peak / (1024 if sys.platform == "linux" else 1024**2) < 300
 
 
 def test_an_adapter_that_never_reads_is_given_up(tmp_path):

@@ -67,7 +67,7 @@ def build(ports: tuple[str, ...], every: bool, sdk: str | None) -> None:
     """Build each PORT now, so that later runs need no network."""
     from jevparity.errors import KitError
     from jevparity.ports import build as building
-    from jevparity.ports import children
+    from jevparity.ports.children import Children
     from jevparity.ports.config import bundled_names, load_ports
     from jevparity.reports.text import visible
     from jevparity.running.signals import until_interrupted
@@ -76,14 +76,14 @@ def build(ports: tuple[str, ...], every: bool, sdk: str | None) -> None:
         status = 0
         for port in load_ports([*ports, *(bundled_names() if every else [])], sdk):
             try:
-                await building.build(port, mark)
+                await building.build(port, children)
                 click.echo(visible(f"{port.config.name}: ready"))
             except KitError as error:
                 click.echo(visible(f"{port.config.name}: {error}"), err=True)
                 status = 2
         return status
 
-    mark = children.new_mark()
+    children = Children()
     status = until_interrupted(each())
-    children.kill_marked(mark)
+    children.close()
     raise SystemExit(INTERRUPTED if status is None else status)

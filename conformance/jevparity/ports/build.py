@@ -13,7 +13,7 @@ from pathlib import Path
 
 from jevparity.errors import KitError
 from jevparity.ports import toolchains
-from jevparity.ports.children import MARK, kill_group
+from jevparity.ports.children import Children
 from jevparity.ports.config import Port
 from jevparity.ports.environment import cache_folder
 from jevparity.results import Source
@@ -77,7 +77,7 @@ def _git(folder: Path, *arguments: str) -> str | None:
     return done.stdout.decode(errors="replace").strip()
 
 
-async def build(port: Port, mark: str) -> None:
+async def build(port: Port, children: Children) -> None:
     """Run the build's commands, unless its listed inputs are as they were for the last build."""
     toolchains.require(port.config.programs)
     if port.config.build is None:
@@ -92,7 +92,7 @@ async def build(port: Port, mark: str) -> None:
                 return
             stamp.unlink(missing_ok=True)
             for command in port.config.build.commands:
-                await _run(port, [expand(port, argument) for argument in command], mark)
+                await _run(port, [expand(port, argument) for argument in command], children)
             stamp.write_text(content or "")
     except OSError as error:
         raise KitError(f"the build could not run: {error}") from None
@@ -149,14 +149,14 @@ def _source_files(root: Path | None) -> Iterator[Path]:
         yield from filter(Path.is_file, (Path(folder, name) for name in names))
 
 
-async def _run(port: Port, command: list[str], mark: str) -> None:
+async def _run(port: Port, command: list[str], children: Children) -> None:
     # A file, not a pipe, which a daemon that the build starts would hold open.
     with tempfile.TemporaryFile() as output:
         try:
             process = await asyncio.create_subprocess_exec(
                 *command,
                 cwd=port.folder,
-                env=os.environ | port_environment(port) | {MARK: mark},
+                env=os.environ | port_environment(port) | children.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -164,12 +164,13 @@ async def _run(port: Port, command: list[str], mark: str) -> None:
             )
         except (OSError, ValueError) as error:
             raise KitError(f"the build could not start {command[0]!r}: {error}") from None
+        children.adopt(process.pid)
         try:
             ending = f"exited with status {await asyncio.wait_for(process.wait(), BUILD_SECONDS)}"
         except TimeoutError:
             ending = f"ran for more than {BUILD_SECONDS} s"
         finally:
-            kill_group(process.pid)
+            children.kill_group(process.pid)
         if await process.wait() != 0:
             output.seek(max(0, output.seek(0, os.SEEK_END) - 8192))
             said = output.read().decode(errors="replace")

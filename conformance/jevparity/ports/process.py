@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from jevparity.ports.children import kill_group
+from jevparity.ports.children import Children
 from jevparity.schemas import violation
 
 MAX_LINE_BYTES = 4 * 1024 * 1024
@@ -32,8 +32,9 @@ class AdapterFault(Exception):
 class AdapterProcess(asyncio.SubprocessProtocol):
     """`on_late(owner, fault)` is told of output that follows a reply, and whose reply that was."""
 
-    def __init__(self, on_late: Callable[[str, AdapterFault], None]) -> None:
+    def __init__(self, children: Children, on_late: Callable[[str, AdapterFault], None]) -> None:
         self.alive = True
+        self._children = children
         self._on_late = on_late
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
@@ -50,7 +51,7 @@ class AdapterProcess(asyncio.SubprocessProtocol):
                 lambda: self,
                 *command,
                 cwd=folder,
-                env=env,
+                env=env | self._children.environment,
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
@@ -64,6 +65,7 @@ class AdapterProcess(asyncio.SubprocessProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast("asyncio.SubprocessTransport", transport)
         self._pid = self._transport.get_pid()
+        self._children.adopt(self._pid)
 
     async def call(
         self, owner: str, message: dict[str, Any], timeout: float
@@ -134,7 +136,7 @@ class AdapterProcess(asyncio.SubprocessProtocol):
     def _kill_group(self) -> None:
         # There is no pid if the run was interrupted while this process was starting.
         if self._pid is not None:
-            kill_group(self._pid)
+            self._children.kill_group(self._pid)
 
     def _awaited(self) -> bool:
         return self._reply is not None and not self._reply.done()

@@ -11,7 +11,8 @@ from jevparity import protocol
 from jevparity.cases.framework.fresh import canary_environment, with_placeholders
 from jevparity.errors import KitError
 from jevparity.mock.server import serving
-from jevparity.ports import build, children
+from jevparity.ports import build
+from jevparity.ports.children import Children
 from jevparity.ports.config import Port
 from jevparity.ports.environment import Redactor, adapter_environment
 from jevparity.ports.process import AdapterFault, AdapterProcess
@@ -33,13 +34,13 @@ class Session:
         self.causes: Counter[str] = Counter()
         """How many cases have failed for each cause."""
         self.hello: protocol.Hello | None = None
-        self.mark = children.new_mark()
         self.redact = Redactor({"build": build.build_folder(port), "port": port.folder})
         self._processes: set[AdapterProcess] = set()
         self._idle: list[AdapterProcess] = []
         self._faults: Counter[str] = Counter()
         self._last_faults: dict[str, AdapterFault] = {}
         self._restarts = 0
+        self._children = Children()
 
     def clean(self, text: str, *, tail: bool = False) -> str:
         """Text from an adapter as a report may hold it: redacted, stable, and short."""
@@ -51,7 +52,7 @@ class Session:
 
     async def open(self) -> protocol.Hello:
         """Build the port and shake hands. Raises KitError or AdapterFault."""
-        await build.build(self.port, self.mark)
+        await build.build(self.port, self._children)
         self._idle.append(await self._start())
         assert self.hello is not None
         return self.hello
@@ -97,7 +98,7 @@ class Session:
         try:
             await asyncio.gather(*(process.close() for process in self._processes))
         finally:
-            children.kill_marked(self.mark)
+            self._children.close()
 
     def _on_late(self, owner: str, fault: AdapterFault) -> None:
         self.late.setdefault(owner, fault)
@@ -108,8 +109,8 @@ class Session:
         port = self.port
         env = adapter_environment() | build.port_environment(port) | canary_environment(self.seed)
         command = [build.expand(port, argument) for argument in port.config.command]
-        process = AdapterProcess(self._on_late)
-        await process.start(command, port.folder, env | {children.MARK: self.mark})
+        process = AdapterProcess(self._children, self._on_late)
+        await process.start(command, port.folder, env)
         self._processes.add(process)
         message = {"op": "hello", "protocol": protocol.VERSION}
         reply, _ = await process.call("", message, port.config.timeout)

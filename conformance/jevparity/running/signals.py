@@ -4,14 +4,12 @@ import asyncio
 import signal
 import threading
 from collections.abc import Coroutine
-from typing import Any, TypeVar
-
-import uvloop
+from typing import TypeVar
 
 _T = TypeVar("_T")
 
 
-def until_interrupted(work: Coroutine[Any, Any, _T]) -> _T | None:
+def until_interrupted(work: Coroutine[object, None, _T]) -> _T | None:
     """Run on a new event loop. A signal cancels the work, which then cleans up after itself."""
 
     async def main() -> _T | None:
@@ -28,7 +26,17 @@ def until_interrupted(work: Coroutine[Any, Any, _T]) -> _T | None:
     signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if is_main else ()
     handlers = {n: signal.getsignal(n) for n in signals if signal.getsignal(n) != signal.SIG_IGN}
     try:
-        return uvloop.run(main())
+        with asyncio.Runner(loop_factory=_new_loop) as runner:
+            return runner.run(main())
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    """uvloop's where it is installed, since it is faster."""
+    try:
+        import uvloop
+    except ImportError:
+        return asyncio.new_event_loop()
+    return uvloop.new_event_loop()
