@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-seven="reference sample-go sample-js sample-java sample-csharp sample-elixir sample-clojure"
+languages=$(python -c 'from jevparity.ports.languages import languages; print(*languages())')
 
 # A real SDK's findings give status 1, which is a verdict and not a fault of this script.
 judged() { "$@" || [ $? -eq 1 ]; }
@@ -15,9 +15,9 @@ keep() {
 }
 
 # shellcheck disable=SC2086
-LC_ALL=C jevparity run $seven --strict --out "$scratch/seven-languages"
+LC_ALL=C jevparity run $languages --strict --out "$scratch/seven-languages"
 # shellcheck disable=SC2086
-LC_ALL=tr_TR.UTF-8 jevparity run $seven --strict --out "$scratch/turkish"
+LC_ALL=tr_TR.UTF-8 jevparity run $languages --strict --out "$scratch/turkish"
 cmp "$scratch/seven-languages/verdict.md" "$scratch/turkish/verdict.md"
 keep seven-languages
 

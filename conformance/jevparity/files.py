@@ -1,5 +1,7 @@
 """The kit's own data, and reading and writing users' files."""
 
+import codecs
+import io
 import math
 import os
 import re
@@ -21,18 +23,41 @@ FIXTURES = _DATA / "fixtures"
 DRIVERS = _DATA / "drivers"
 PIPES = DRIVERS / "pipes"
 MAX_FILE_BYTES = 512 * 1024 * 1024
+_SLICE_BYTES = 1024 * 1024
 
 
-def read_text(path: Path) -> str:
-    """A UTF-8 file, with or without a byte-order mark."""
+def read_bytes(path: Path) -> bytes:
+    """A file within the limit of size."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise KitError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-        return path.read_text("utf-8-sig")
+        return path.read_bytes()
     except OSError as error:
         raise KitError(f"{path}: {error.strerror}") from None
+
+
+def read_text(path: Path) -> str:
+    """A UTF-8 file, with or without a byte-order mark. Every line end becomes a line feed."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()
     except UnicodeDecodeError as error:
-        raise KitError(f"{path}: not UTF-8 at byte {error.start}; save it as UTF-8") from None
+        raise _not_utf8(path, error.start) from None
+
+
+def _check_utf8(path: Path, content: bytes) -> None:
+    # In slices, since one emoji makes a whole `str` take four bytes for each character.
+    start = 0
+    while start < len(content):
+        end = start + _SLICE_BYTES
+        try:
+            _, used = codecs.utf_8_decode(content[start:end], "strict", end >= len(content))
+        except UnicodeDecodeError as error:
+            raise _not_utf8(path, start + error.start) from None
+        start += used
+
+
+def _not_utf8(path: Path, offset: int) -> KitError:
+    return KitError(f"{path}: not UTF-8 at byte {offset}; save it as UTF-8")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -49,7 +74,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def read_json_bytes(path: Path) -> bytes:
     """A file's text, once it is known to be JSON. It is not parsed, since it may be large."""
-    text = read_text(path).encode()
+    text = read_bytes(path).removeprefix(codecs.BOM_UTF8)
+    _check_utf8(path, text)
     try:
         msgspec.json.decode(text, type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError) as error:

@@ -22,11 +22,12 @@ import click
 import inputs
 from measuring import cost, medians, server
 
-from jevparity.files import DRIVERS
 from jevparity.gating.policy import Policy
 from jevparity.ports.build import build_folder
-from jevparity.ports.config import bundled_names, load_port
+from jevparity.ports.config import load_port
 from jevparity.ports.environment import cache_folder
+from jevparity.ports.languages import languages
+from jevparity.ports.scaffold import scaffold
 from jevparity.protocol import encode
 from jevparity.reports import output
 from jevparity.results import load_report, save_report
@@ -78,9 +79,10 @@ def case_rates(seed: int) -> Iterator[Row]:
         Path("line").write_text(
             json.dumps({"id": 1, "op": "evaluate", "classifier": options} | values)
         )
-        adapter = sys.executable, DRIVERS / "reference/adapter.py"
+        adapter = sys.executable, Path("alone/adapter.py")
         return 10 / sum(cost(*adapter, stdin=Path("line")).seconds for _ in range(10))
 
+    scaffold("reference", Path("alone"))
     with server(sys.executable, HERE / "trivial_server.py", files[0]) as origin:
         rates = medians(
             cli=lambda: marginal(*(cost(*own_cases(file)).seconds for file in files)),
@@ -117,11 +119,12 @@ def whole_runs(_seed: int) -> Iterator[Row]:
     def run(*arguments: object) -> float:
         return cost(JEVPARITY, "run", *arguments).seconds
 
-    serial = json.dumps(["{python}", str(DRIVERS / "reference/adapter.py")])
-    Path("port.toml").write_text(f'name = "serial"\nprocesses = 1\ncommand = {serial}')
-    seven = ["reference", *(name for name in bundled_names() if name.startswith("sample-"))]
-    times = medians(suite=run, serial=partial(run, "port.toml"))
-    times |= medians(1, together=partial(run, *seven), apart=lambda: sum(map(run, seven)))
+    serial = Path("serial/port.toml")
+    scaffold("reference", serial.parent)
+    serial.write_text(f"processes = 1\n{serial.read_text()}")
+    drivers = list(languages())
+    times = medians(suite=run, serial=partial(run, serial))
+    times |= medians(1, together=partial(run, *drivers), apart=lambda: sum(map(run, drivers)))
     single = inputs.bowtie_cases(Path("one.jsonl"), 0, 1)
     times |= medians(
         7,
@@ -131,7 +134,7 @@ def whole_runs(_seed: int) -> Iterator[Row]:
     )
     for work, ours, beside, theirs, target in [
         ("The reference's suite", "suite", "one case at a time", "serial", 0.3),
-        ("Seven languages", "together", "one after another", "apart", 0.5),
+        ("Every language", "together", "one after another", "apart", 0.5),
         ("Rerunning one case", "one", "Bowtie on one case", "bowtie", 1),
         ("`--help`", "help", "Bowtie on one case", "bowtie", 0.3),
     ]:

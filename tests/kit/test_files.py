@@ -2,7 +2,8 @@ import stat
 
 import pytest
 
-from jevparity.files import replacing
+from jevparity.errors import KitError
+from jevparity.files import read_json_bytes, read_text, replacing
 
 
 def mode(path):
@@ -34,3 +35,23 @@ def test_a_write_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
         stream.write(b"half")
         raise KeyboardInterrupt
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_text_loses_its_byte_order_mark_and_its_carriage_returns(tmp_path):
+    (tmp_path / "file").write_bytes("\ufeffé\r\nb\rc\n".encode())
+    assert read_text(tmp_path / "file") == "é\nb\nc\n"
+
+
+@pytest.mark.parametrize("padding", range(4))
+def test_large_json_is_read_wherever_its_characters_fall(tmp_path, padding):
+    content = f'"{"a" * padding}{"😀" * 600_000}"'.encode()
+    (tmp_path / "file").write_bytes("\ufeff".encode() + content)
+    assert read_json_bytes(tmp_path / "file") == content
+
+
+@pytest.mark.parametrize("read", [read_text, read_json_bytes])
+@pytest.mark.parametrize("ending", [b'\xe9"', b"\xf0\x9f"])
+def test_a_byte_that_is_not_utf8_is_named_however_far_in(tmp_path, read, ending):
+    (tmp_path / "file").write_bytes(b'"' + b"a" * 3_000_000 + ending)
+    with pytest.raises(KitError, match="not UTF-8 at byte 3000001;"):
+        read(tmp_path / "file")

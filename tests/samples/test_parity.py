@@ -4,20 +4,16 @@ import subprocess
 
 import pytest
 
-from jevparity.ports.config import bundled_names
+from jevparity.ports.config import load_port
+from jevparity.ports.languages import languages
 from jevparity.ports.toolchains import search_path
 from tests.support import Run, jevparity, need_port
 
-pytestmark = pytest.mark.slow
-
-SAMPLES = [name for name in bundled_names() if name.startswith("sample-")]
+SAMPLES = [name for name in languages() if load_port(name).config.sample]
 CLAIMS = {"wire", "structured", "canonical", "static", "rules", "host", "guard"}
 
 
-def test_there_are_six_beside_python():
-    assert len(SAMPLES) == 6
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_passes_everything_under_the_c_locale(tmp_path, reference, name):
     need_port(name)
@@ -31,7 +27,8 @@ def test_a_sample_passes_everything_under_the_c_locale(tmp_path, reference, name
     assert "(our sample)" in run.verdict
 
 
-@pytest.mark.parametrize("name", ["reference", *SAMPLES])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", languages())
 def test_a_turkish_locale_changes_nothing(tmp_path, name):
     need_port(name)
     if "tr_TR" not in subprocess.check_output(["locale", "-a"], text=True):
@@ -41,14 +38,15 @@ def test_a_turkish_locale_changes_nothing(tmp_path, name):
     assert run.status == 0, run.stdout
 
 
-@pytest.mark.parametrize("name", ["reference", *SAMPLES])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", languages())
 def test_init_writes_a_port_that_passes_straight_away(tmp_path, name):
     need_port(name)
-    language = name.removeprefix("sample-").replace("reference", "python")
+    language = languages()[name].names[0]
     written = jevparity("init", "--lang", language, "mine", cwd=tmp_path)
     assert (written.returncode, written.stdout.count("mine/") > 2) == (0, True)
     files = sorted((tmp_path / "mine").rglob("*"))
-    cache = {"JEVPARITY_CACHE": str(tmp_path / "cache"), "PATH": search_path()}
+    cache = {"JEVPARITY_CACHE": str(tmp_path / "cache"), "PATH": search_path(), "PYTHONPATH": ""}
     run = Run(
         tmp_path / "out",
         "mine",

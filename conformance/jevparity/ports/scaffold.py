@@ -1,37 +1,24 @@
-"""A new port's files, copied from the bundled sample in its language."""
+"""A new port's files, copied from the bundled port of its language."""
 
+import os
 from pathlib import Path
 
 import tomlkit
 
 from jevparity.errors import KitError
-from jevparity.files import DRIVERS, PIPES, read_text, replacing
+from jevparity.files import DRIVERS, PIPES, replacing
+from jevparity.ports import languages
 
 MARKER = "YOUR SDK"
+_PORT_FILE = Path("port.toml")
 
 
 def scaffold(driver: str, folder: Path) -> list[str]:
     """Write the files, overwriting none. Returns each place that is marked for the maintainer."""
-    source = DRIVERS / driver
-    files = {
-        file.relative_to(source): file.read_bytes()
-        for file in sorted(source.rglob("*"))
-        if file.is_file() and "__pycache__" not in file.parts
-    }
-    for pipe in PIPES.glob("*/pipe.*"):
-        shared = f"../pipes/{pipe.parent.name}".encode()
-        if any(shared in content for content in files.values()):
-            files = {name: content.replace(shared, b".") for name, content in files.items()}
-            files[Path(pipe.name)] = pipe.read_bytes()
-    if taken := [name for name in files if (folder / name).exists()]:
+    files = _with_own_pipe(_port_files(DRIVERS / driver))
+    files[_PORT_FILE] = _own_config(files[_PORT_FILE].decode(), folder).encode()
+    if taken := [name for name in files if os.path.lexists(folder / name)]:
         raise KitError(f"{folder / taken[0]} exists already; nothing was written")
-    config = tomlkit.parse(read_text(source / "port.toml"))
-    config["name"] = "".join(filter(str.isprintable, folder.resolve().name))[:80] or "port"
-    for key in ("description", "sample"):
-        config.pop(key, None)
-    if driver == "reference":
-        del config["env"]
-    files[Path("port.toml")] = tomlkit.dumps(config).encode()
     for name, content in files.items():
         with replacing(folder / name) as stream:
             stream.write(content)
@@ -41,3 +28,33 @@ def scaffold(driver: str, folder: Path) -> list[str]:
         for number, line in enumerate(content.splitlines(), 1)
         if MARKER.encode() in line
     ]
+
+
+def _port_files(source: Path) -> dict[Path, bytes]:
+    names = sorted(file.relative_to(source) for file in source.rglob("*") if file.is_file())
+    return {
+        name: (source / name).read_bytes()
+        for name in names
+        if name.parts[0] != languages.FOLDER and "__pycache__" not in name.parts
+    }
+
+
+def _with_own_pipe(files: dict[Path, bytes]) -> dict[Path, bytes]:
+    """If the files name a shared pipe library, put it beside them and name it there."""
+    for pipe in PIPES.glob("*/pipe.*"):
+        shared = f"../{PIPES.name}/{pipe.parent.name}".encode()
+        if any(shared in content for content in files.values()):
+            repointed = {name: content.replace(shared, b".") for name, content in files.items()}
+            return repointed | {Path(pipe.name): pipe.read_bytes()}
+    return files
+
+
+def _own_config(text: str, folder: Path) -> str:
+    config = tomlkit.parse(text)
+    config["name"] = "".join(filter(str.isprintable, folder.resolve().name))[:80] or "port"
+    for key in ("description", "sample"):
+        config.pop(key, None)
+    # It leads into the kit, and would hide the maintainer's own.
+    if list(config.get("env", {})) == ["PYTHONPATH"]:
+        del config["env"]
+    return tomlkit.dumps(config).rstrip() + "\n"

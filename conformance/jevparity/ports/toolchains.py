@@ -7,13 +7,18 @@ from pathlib import Path
 
 from jevparity.errors import KitError
 from jevparity.files import FIXTURES
+from jevparity.ports.config import bundled_names, load_port
 from jevparity.ports.environment import cache_folder
+from jevparity.ports.languages import languages
 
-PROGRAMS = (
-    *("go", "node", "npm", "dotnet"),
-    *("java", "javac", "jar", "mvn", "clojure"),
-    *("elixir", "elixirc", "erl"),
-)
+
+def bundled_programs() -> list[str]:
+    """What the bundled ports need. fixtures/toolchains.yml installs them all."""
+    needed = (load_port(name).config.programs for name in bundled_names())
+    return list(dict.fromkeys(program for programs in needed for program in programs))
+
+
+PROGRAMS = bundled_programs()
 
 
 def prefix() -> Path:
@@ -21,7 +26,8 @@ def prefix() -> Path:
 
 
 def search_path() -> str:
-    own = [prefix() / "bin", prefix() / "lib" / "dotnet"]
+    extra = (folder for language in languages().values() for folder in language.program_folders)
+    own = [prefix() / folder for folder in ("bin", *extra)]
     return os.pathsep.join([os.environ.get("PATH", os.defpath), *map(str, own)])
 
 
@@ -32,7 +38,8 @@ def find(program: str) -> str | None:
 def require(programs: Iterable[str]) -> None:
     for program in programs:
         if find(program) is None:
-            remedy = "run `jevparity toolchains --install`" if program in PROGRAMS else "install it"
+            is_ours = program in bundled_programs()
+            remedy = "run `jevparity toolchains --install`" if is_ours else "install it"
             raise KitError(f"the program {program!r} is not on PATH: {remedy}")
 
 
