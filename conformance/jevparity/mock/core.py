@@ -1,15 +1,17 @@
 """The mock's behaviour, without I/O: a request goes in, is recorded, and a reply comes out."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
-from jevparity.mock.chat import scripted_model
-from jevparity.mock.messages import Reply, Request, json_reply
+from jevparity.mock.dialects import is_chat, scripted_model
+from jevparity.mock.messages import Handler, Reply, Request, json_reply
 from jevparity.mock.service import Service
+from jevparity.wire.json_data import Json
 
-Handler: TypeAlias = Callable[[Request], Reply]
+__all__ = ["TOOL_OUTPUT", "Handler", "Mock", "Role", "role_of"]
+
 Role: TypeAlias = Literal["classifier", "chat", "tool", "host"]
 
 KEPT_REQUESTS = 1000
@@ -19,11 +21,12 @@ TOOL_OUTPUT = "the tool ran"
 
 def role_of(request: Request) -> Role:
     """Who was called. A wrong path still reaches the classifier, so that it is one fault."""
-    if request.path.endswith("/chat/completions"):
-        return "chat"
-    if "/tool/" in request.path:
+    # Tools and callbacks come first, since one may be named like a chat endpoint: /tool/messages.
+    if "/tool/" in request.route:
         return "tool"
-    return "host" if "/host/" in request.path else "classifier"
+    if "/host/" in request.route:
+        return "host"
+    return "chat" if is_chat(request) else "classifier"
 
 
 class Mock:
@@ -32,9 +35,10 @@ class Mock:
     Args:
         classifier: Answers the classifier's requests. By default, a plain `Service`.
         script: Replies that come first, one for each classifier request. None is a normal
-            reply, and a 200 with no body but a fault is a normal reply with that fault.
-        chat: Answers chat completions.
+            reply, and a 200 with no body but a `fault` or `held` is a normal reply with those.
+        chat: Answers requests to the chat model, in any dialect.
         host: Answers callbacks, such as a human's.
+        tool: Answers a tool's run. By default, with `TOOL_OUTPUT`.
     """
 
     def __init__(
@@ -43,11 +47,13 @@ class Mock:
         script: Iterable[Reply | None] = (),
         chat: Handler | None = None,
         host: Handler | None = None,
+        tool: Handler | None = None,
     ) -> None:
         self.classifier = classifier or Service()
         self.script = deque(script)
         self.chat = chat or _SILENT_MODEL
         self.host = host or _no_host
+        self.tool = tool or _plain_tool
         self.captured: deque[Request] = deque()
         self.dropped = 0
         """How many of the oldest requests were forgotten, to bound memory."""
@@ -57,9 +63,9 @@ class Mock:
         """What one of the parts has received, oldest first."""
         return [request for request in self.captured if role_of(request) == role]
 
-    def tool_runs(self) -> list[tuple[str, Any]]:
+    def tool_runs(self) -> list[tuple[str, Json]]:
         """Each tool that ran, with its arguments."""
-        return [(run.path.rpartition("/")[2], run.json()) for run in self.requests("tool")]
+        return [(run.route.rpartition("/")[2], run.json()) for run in self.requests("tool")]
 
     def handle(self, request: Request) -> Reply:
         try:
@@ -78,14 +84,14 @@ class Mock:
             case "chat":
                 return self.chat(request)
             case "tool":
-                return Reply(200, TOOL_OUTPUT.encode(), {"Content-Type": "text/plain"})
+                return self.tool(request)
             case "host":
                 return self.host(request)
         scripted = self.script.popleft() if self.script else None
         if scripted is None:
             return self.classifier(request)
-        if scripted.fault and scripted.status == 200 and not scripted.body:
-            return replace(self.classifier(request), fault=scripted.fault)
+        if (scripted.fault or scripted.held) and scripted.status == 200 and not scripted.body:
+            return replace(self.classifier(request), fault=scripted.fault, held=scripted.held)
         return scripted
 
 
@@ -96,6 +102,10 @@ def _weight(request: Request) -> int:
 
 def _no_host(_request: Request) -> Reply:
     return json_reply(None)
+
+
+def _plain_tool(_request: Request) -> Reply:
+    return Reply(200, TOOL_OUTPUT.encode(), {"Content-Type": "text/plain"})
 
 
 _SILENT_MODEL = scripted_model([])

@@ -1,19 +1,25 @@
 """Requests and replies as plain values."""
 
 import json
+import re
 import sys
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 from jevparity.wire.canonical import NotJson, parse_strictly
+from jevparity.wire.json_data import Json, members
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 STALL_SECONDS = 120
 DRIP_SECONDS = 0.1
+EVENT_STREAM = "text/event-stream"
 
 Fault: TypeAlias = Literal["stall", "stall-body", "drip", "reset", "cut"]
 _COMPACT = json.JSONEncoder(separators=(",", ":"))
+_EVENT_END = re.compile(rb"(?<=\n\n)")
+_INSIDE_A_CHARACTER = re.compile(rb"(?<=[\xc2-\xf4])")  # After the first of its bytes in UTF-8.
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +30,24 @@ class Reply:
     body: bytes = b""
     headers: dict[str, str] = field(default_factory=dict)
     fault: Fault | None = None
+    held: Callable[[], bool] | None = None
+    """The server keeps the reply back while this is true. It must turn false by itself in time."""
+
+    @property
+    def streamed(self) -> bool:
+        return self.headers.get("Content-Type", "").startswith(EVENT_STREAM)
+
+    def stream_writes(self) -> list[bytes]:
+        """The body an event at a time, cut again inside its first multi-byte character, if any.
+
+        A network may cut anywhere, and that cut is the one that clients get wrong.
+        """
+        return [
+            piece
+            for event in _EVENT_END.split(self.body)
+            for piece in _INSIDE_A_CHARACTER.split(event, maxsplit=1)
+            if piece
+        ]
 
 
 @dataclass(slots=True)
@@ -39,9 +63,14 @@ class Request:
     reply: Reply | None = None
     abandoned: float | None = None
     """When the client hung up on a reply that stalled."""
-    _parsed: Any = None
+    _parsed: Json = None
 
-    def json(self) -> Any:
+    @property
+    def route(self) -> str:
+        """The path without its query."""
+        return self.path.partition("?")[0]
+
+    def json(self) -> Json:
         """The parsed body, or None with `problem` set."""
         if self._parsed is None and self.problem is None:
             try:
@@ -50,13 +79,15 @@ class Request:
                 self.problem = f"the body is not UTF-8 JSON: {error}"
         return self._parsed
 
-    def member(self, name: str) -> Any:
+    def member(self, name: str) -> Json:
         """A member of the body, or None."""
-        body = self.json()
-        return body.get(name) if isinstance(body, dict) else None
+        return members(self.json()).get(name)
 
 
-def json_reply(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Reply:
+Handler: TypeAlias = Callable[[Request], Reply]
+
+
+def json_reply(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Reply:
     return Reply(status, _COMPACT.encode(value).encode(), headers or {})
 
 
@@ -75,7 +106,6 @@ def received(method: str, path: str, headers: dict[str, str], body: bytes, at: f
 
 
 def _decompressed(encoding: str, body: bytes) -> bytes:
-    codec: Any
     if encoding == "br":
         import brotli
 
@@ -85,12 +115,21 @@ def _decompressed(encoding: str, body: bytes) -> bytes:
             from compression import zstd
         else:
             from backports import zstd
-        codec = zstd.ZstdDecompressor()
-    elif encoding in ("gzip", "deflate"):
-        codec = zlib.decompressobj(zlib.MAX_WBITS | 32)
-    else:
-        raise ValueError("the mock knows gzip, deflate, br and zstd")
-    plain: bytes = codec.decompress(body, MAX_BODY_BYTES + 1)
+        return _read_to_end(zstd.ZstdDecompressor(), body)
+    if encoding in ("gzip", "deflate"):
+        return _read_to_end(zlib.decompressobj(zlib.MAX_WBITS | 32), body)
+    raise ValueError("the mock knows gzip, deflate, br and zstd")
+
+
+class _Decompressor(Protocol):
+    @property
+    def eof(self) -> bool: ...
+
+    def decompress(self, data: bytes, max_length: int, /) -> bytes: ...
+
+
+def _read_to_end(codec: _Decompressor, body: bytes) -> bytes:
+    plain = codec.decompress(body, MAX_BODY_BYTES + 1)
     if not codec.eof and len(plain) <= MAX_BODY_BYTES:
         raise ValueError("it is cut short")
     return plain

@@ -1,30 +1,26 @@
-"""The mock on a socket, with real stalls, trickles and resets."""
+"""The mock on a socket, with real streams, stalls, trickles and resets."""
 
 import asyncio
-import logging
-import re
 import socket
 import struct
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 
 from aiohttp import web
 
-from jevparity.mock.core import Handler
+from jevparity.mock.connection import RecordingConnection
 from jevparity.mock.messages import (
     DRIP_SECONDS,
     MAX_BODY_BYTES,
     STALL_SECONDS,
+    Handler,
     Reply,
     Request,
     received,
 )
 
-_REQUEST_LINE = re.compile(rb"([A-Za-z]+) (/\S*)")
-# What a client gets wrong is recorded with its request, not printed.
-_SILENT = logging.Logger("jevparity.mock", logging.CRITICAL)
+_HELD_POLL_SECONDS = 0.003
 
 
 @asynccontextmanager
@@ -35,10 +31,15 @@ async def serving(handler: Handler, host: str = "127.0.0.1", port: int = 0) -> A
     async def on_request(incoming: web.BaseRequest) -> web.StreamResponse:
         request = await _read(incoming)
         reply = handler(request)
+        while reply.held and reply.held():
+            await asyncio.sleep(_HELD_POLL_SECONDS)
         headers = {"Content-Type": "application/json", **reply.headers}
-        if reply.fault is None:
+        if reply.fault is None and not reply.streamed:
             return web.Response(status=reply.status, body=reply.body, headers=headers)
         response = web.StreamResponse(status=reply.status, headers=headers)
+        if reply.fault is None:
+            await _stream(incoming, response, reply)
+            return response
         try:
             await _misbehave(incoming, response, reply)
         finally:
@@ -47,7 +48,7 @@ async def serving(handler: Handler, host: str = "127.0.0.1", port: int = 0) -> A
 
     server = web.Server(on_request, handler_cancellation=True)
     listener = await loop.create_server(
-        lambda: _Connection(server, loop, handler), host, port, backlog=1024
+        lambda: RecordingConnection(server, handler), host, port, backlog=1024
     )
     try:
         name = f"[{host}]" if ":" in host else host
@@ -57,29 +58,6 @@ async def serving(handler: Handler, host: str = "127.0.0.1", port: int = 0) -> A
         for connection in server.connections:
             connection.force_close()
         await server.shutdown(0.01)
-
-
-class _Connection(web.RequestHandler):
-    """Records a request that is not even HTTP, so that it never reads as "nothing sent"."""
-
-    def __init__(self, server: web.Server, loop: asyncio.AbstractEventLoop, handler: Handler):
-        quiet: dict[str, Any] = {"access_log": None, "logger": _SILENT}
-        super().__init__(server, loop=loop, auto_decompress=False, **quiet)
-        self._mock_handler = handler
-        self._line: re.Match[bytes] | None = None
-
-    def data_received(self, data: bytes) -> None:
-        self._line = _REQUEST_LINE.match(data[:512]) or self._line
-        super().data_received(data)
-
-    def handle_error(
-        self, request: web.BaseRequest, status: int = 500, *more: Any, **options: Any
-    ) -> web.StreamResponse:
-        if status == 400 and self._line:
-            method, path = (part.decode("latin-1") for part in self._line.groups())
-            problem = "the request is not valid HTTP"
-            self._mock_handler(Request(method, path, {}, b"", time.monotonic(), problem))
-        return super().handle_error(request, status, *more, **options)
 
 
 async def _read(incoming: web.BaseRequest) -> Request:
@@ -93,6 +71,14 @@ async def _read(incoming: web.BaseRequest) -> Request:
     while len(body) <= MAX_BODY_BYTES and not incoming.content.at_eof():
         body += await incoming.content.readany()
     return received(incoming.method, incoming.raw_path, headers, bytes(body), time.monotonic())
+
+
+async def _stream(incoming: web.BaseRequest, response: web.StreamResponse, reply: Reply) -> None:
+    with suppress(ConnectionError):
+        await response.prepare(incoming)
+        for piece in reply.stream_writes():
+            await response.write(piece)
+            await asyncio.sleep(0)  # Or the event loop may gather the pieces into one write.
 
 
 async def _misbehave(incoming: web.BaseRequest, response: web.StreamResponse, reply: Reply) -> None:
