@@ -93,6 +93,7 @@ def test_generated_files_are_current():
         assert path.read_text("utf-8") == render(), "run scripts/generate.py"
 
 
+@pytest.mark.slow
 def test_the_site_builds_with_every_link_and_a_search_index(tmp_path):
     command = [sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)

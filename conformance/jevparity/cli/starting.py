@@ -1,6 +1,8 @@
 """`jevparity init`."""
 
+import functools
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -8,20 +10,15 @@ import click
 from jevparity.cli import options
 
 
-class _DriverByLanguage(click.ParamType):
-    """A choice that is read from the drivers when it is needed, so that other commands skip it."""
+class _LanguageName(click.Choice[str]):
+    """Reads its choices from the drivers only when asked, so that other commands start sooner."""
 
-    name = "language"
+    def __init__(self) -> None:
+        self.case_sensitive = False
 
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return f"[{'|'.join(_drivers())}]"
-
-    def get_missing_message(self, param: click.Parameter, ctx: click.Context | None) -> str:
-        return f"Choose from: {', '.join(_drivers())}"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        drivers = _drivers()
-        return drivers[click.Choice(list(drivers), case_sensitive=False).convert(value, param, ctx)]
+    @functools.cached_property
+    def choices(self) -> Sequence[str]:  # type: ignore[override]
+        return list(_drivers())
 
 
 def _drivers() -> dict[str, str]:
@@ -31,12 +28,12 @@ def _drivers() -> dict[str, str]:
 
 
 @click.command()
-@click.option("--lang", "driver", required=True, type=_DriverByLanguage())
+@click.option("--lang", required=True, type=_LanguageName())
 @click.argument("folder", type=options.PATH, metavar="DIR")
-def init(driver: str, folder: Path) -> None:
+def init(lang: str, folder: Path) -> None:
     """Write a working port.toml and adapter into DIR."""
     from jevparity.ports.scaffold import MARKER, scaffold
 
-    places = scaffold(driver, folder)
+    places = scaffold(_drivers()[lang], folder)
     click.echo(f"It runs as it is, on a sample SDK: jevparity run {shlex.quote(f'{folder}/')}")
     click.echo("\n  ".join([f"Then call your own SDK at the places marked {MARKER}:", *places]))
