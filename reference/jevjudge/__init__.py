@@ -3,7 +3,7 @@
 A judge interprets inside a boundary; it is never the boundary.
 """
 
-from jevjudge.agent import Agent, Tool
+from jevjudge.agent import Agent
 from jevjudge.backends.static import Corpus, Record
 from jevjudge.batteries import AgentRouter, SkillRelevance, ToolGuard, Verified
 from jevjudge.canonical import canonical_json
@@ -45,8 +45,9 @@ from jevjudge.judges import Judge, Route, judge, tree
 from jevjudge.net.endpoint import ErrorInfo
 from jevjudge.questions import Choice, Noul, Question, Score, question_from_wire, question_to_wire
 from jevjudge.rules import Verdict, at_least, bands, one, top_k
-from jevjudge.runs import Halt, Run
+from jevjudge.runs import Checkpoint, Halt, Run, checkpoint_of
 from jevjudge.team import Overlap, alint_team, lint_team
+from jevjudge.tools import Tool, ToolError, current_call
 
 __version__ = "0.1.0"
 __all__ = [
@@ -57,6 +58,7 @@ __all__ = [
     "Attempt",
     "AuthenticationError",
     "ChatClient",
+    "Checkpoint",
     "Choice",
     "ChoiceAnswer",
     "Classifier",
@@ -94,6 +96,7 @@ __all__ = [
     "TooLargeError",
     "Tool",
     "ToolCall",
+    "ToolError",
     "ToolGuard",
     "TransportError",
     "UncalibratedError",
@@ -105,11 +108,13 @@ __all__ = [
     "at_least",
     "bands",
     "canonical_json",
+    "checkpoint_of",
     "choice_over",
     "cloudflare",
     "compose_before_llm",
     "compose_before_tool",
     "create_classifier",
+    "current_call",
     "decode_decision",
     "judge",
     "lint_team",

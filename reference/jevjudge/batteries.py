@@ -6,7 +6,7 @@ from typing import Any
 from jevjudge.chat import Message
 from jevjudge.classifier import Classifier
 from jevjudge.effects import Seam
-from jevjudge.hooks import Attempt, Ruling, ToolCall
+from jevjudge.hooks import Attempt, ToolHook
 from jevjudge.items import EachItem, Items, OverItems
 from jevjudge.judges import Route, judge
 from jevjudge.questions import Content, Noul, Score
@@ -23,8 +23,8 @@ RISK = Score(
 )
 
 
-class ToolGuard(Seam[ToolCall, Ruling | None]):
-    """A before-tool hook that rates risk from 0 to 3. Other options go to `bands`."""
+class ToolGuard(ToolHook):
+    """A before-tool hook that rates risk from 0 to 3. The other options are those of `bands`."""
 
     def __init__(
         self,
@@ -38,7 +38,8 @@ class ToolGuard(Seam[ToolCall, Ruling | None]):
     ) -> None:
         rule = bands(ask_at, deny_at, **band_options)
         guard = judge(ask={"risk": RISK}, rule=rule, fail_closed=fail_closed)
-        super().__init__(guard.as_guardrail(classifier, only).acall)
+        hook = guard.as_guardrail(classifier, only)
+        super().__init__(hook.acall, hook.check_tools)
 
 
 class SkillRelevance(Seam[list[Message], list[Message] | None]):

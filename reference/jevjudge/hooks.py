@@ -1,26 +1,39 @@
 """What hooks see and return, and how they compose.
 
 Every before-tool hook is heard before anyone is asked and before the tool runs. So an approval
-answers one hook's question, and can never skip another hook.
+answers one hook's question, and can never skip another hook. A hook is heard a second time if a
+later one changed the arguments, so in any order each rules on the arguments that will run.
 """
 
+import json
 import uuid
-from collections.abc import Awaitable, Callable, Mapping
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
+from jevjudge.arguments import MAX_DEPTH, Arguments, as_json, copied, same, too_deep
 from jevjudge.chat import Message
 from jevjudge.effects import Seam, invoke
 from jevjudge.errors import AgentError
 
+Place: TypeAlias = tuple[int, ...]
+"""Where a hook stands in a chain. (2, 0) is the first hook of a chain that is third in another."""
+
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    """A call that the model wants to make."""
+    """A call that the model wants to make. The loop fills in the fields after `arguments`."""
 
     id: str
     name: str
-    arguments: dict[str, Any]
+    arguments: Arguments
+    key: str = field(default="", compare=False)
+    """Names this one tool run, in every process that resumes it. A model's ids can repeat."""
+    final: bool = field(default=False, compare=False)
+    """True at a second hearing: these arguments will run, and a rewrite of them is ignored."""
+    offered: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The names of all the agent's tools."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +64,13 @@ class Ruling:
 
     denial: str | None = None
     requests: tuple[Request, ...] = ()
-    arguments: dict[str, Any] | None = None
+    arguments: Arguments | None = None
+    askers: Mapping[int, Place] = field(default_factory=dict, compare=False, repr=False)
+    """Set by `compose_before_tool`: the hook that raised each Request, by the Request's index."""
+
+    def asked(self) -> list[tuple[Place, Request]]:
+        """Each Request, after the place of the hook that raised it."""
+        return [(self.askers.get(at, ()), request) for at, request in enumerate(self.requests)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,36 +93,122 @@ Verify: TypeAlias = Callable[[Attempt], Awaitable[str | None] | str | None]
 WaitFor: TypeAlias = Callable[[Request], Awaitable[Answer] | Answer]
 
 
-def compose_before_tool(*hooks: BeforeTool) -> Seam[ToolCall, Ruling]:
+class ToolHook(Seam[ToolCall, Ruling | None]):
+    """A before-tool hook made by the library. An Agent has it check the names of its tools."""
+
+    def __init__(
+        self,
+        acall: Callable[[ToolCall], Coroutine[Any, Any, Ruling | None]],
+        check_tools: Callable[[Collection[str]], None],
+    ) -> None:
+        super().__init__(acall)
+        self.check_tools = check_tools
+
+
+def check_tool_names(hooks: Iterable[object], tools: Collection[str]) -> None:
+    """Raise if one of the hooks is meant for a tool that goes by another name."""
+    for hook in hooks:
+        if isinstance(hook, ToolHook):
+            hook.check_tools(tools)
+
+
+def compose_before_tool(*hooks: BeforeTool) -> ToolHook:
     """One hook from many: the first denial wins, and every Request needs its own approval."""
-
-    async def composed(call: ToolCall) -> Ruling:
-        requests: tuple[Request, ...] = ()
-        for hook in hooks:
-            ruling: object = await invoke(hook, call)
-            if ruling is None:
-                continue
-            if not isinstance(ruling, Ruling):
-                kind = type(ruling).__name__
-                raise AgentError(f"a before-tool hook returned {kind}, not a Ruling or None")
-            if ruling.denial is not None:
-                return Ruling(denial=ruling.denial)
-            requests += tuple(ruling.requests)
-            if ruling.arguments is not None:
-                call = replace(call, arguments=ruling.arguments)
-        return Ruling(requests=requests, arguments=call.arguments)
-
-    return Seam(composed)
+    return ToolHook(
+        lambda call: hear_all(hooks, call), lambda tools: check_tool_names(hooks, tools)
+    )
 
 
-def guardrail_hook(guardrail: Guardrail) -> Seam[ToolCall, Ruling | None]:
+async def hear_all(hooks: Iterable[BeforeTool], call: ToolCall) -> Ruling:
+    """The hooks' joint Ruling. Unless it denies, it holds the arguments to run."""
+    if too_deep(call.arguments):
+        return Ruling(denial=f"the arguments nest more than {MAX_DEPTH} levels")
+    hearings: list[_Hearing] = []
+    last_rewriter = 0
+    for place, hook in enumerate(hooks):
+        hearing = await _hear(place, hook, call)
+        if hearing.ruling.denial is not None:
+            return Ruling(denial=hearing.ruling.denial)
+        hearings.append(hearing)
+        if not call.final and not same(hearing.left, call.arguments):
+            call, last_rewriter = replace(call, arguments=hearing.left), place
+    for earlier in hearings[:last_rewriter]:
+        if not same(earlier.given, call.arguments):
+            hearing = await _hear(earlier.place, earlier.hook, replace(call, final=True))
+            if hearing.ruling.denial is not None:
+                return Ruling(denial=hearing.ruling.denial)
+            hearings.append(hearing)
+    return _joint_ruling(hearings, call.arguments)
+
+
+@dataclass(frozen=True, slots=True)
+class _Hearing:
+    """What one hook was given, what it ruled, and the arguments as it left them."""
+
+    place: int
+    hook: BeforeTool
+    given: Arguments
+    ruling: Ruling
+    left: Arguments
+
+
+async def _hear(place: int, hook: BeforeTool, call: ToolCall) -> _Hearing:
+    own = copied(call.arguments)
+    ruling: object = await invoke(hook, replace(call, arguments=own))
+    if ruling is None:
+        ruling = Ruling()
+    if not isinstance(ruling, Ruling):
+        kind = type(ruling).__name__
+        raise AgentError(f"a before-tool hook returned {kind}, not a Ruling or None")
+    # A hook that edits its copy in place has rewritten the call, like one that returns new ones.
+    left = own if ruling.arguments is None else ruling.arguments
+    if not isinstance(left, dict) or too_deep(left):
+        raise AgentError(f"a hook's arguments are not a dict of at most {MAX_DEPTH} levels")
+    return _Hearing(place, hook, call.arguments, ruling, copied(left))
+
+
+def _joint_ruling(hearings: list[_Hearing], arguments: Arguments) -> Ruling:
+    """A hook's Requests at its second hearing replace its first. If it has none, those stand."""
+    standing: dict[Place, list[Request]] = {}
+    for hearing in hearings:
+        current = same(hearing.given, arguments) and same(hearing.left, arguments)
+        raised: dict[Place, list[Request]] = defaultdict(list)
+        for inner_place, request in hearing.ruling.asked():
+            shown = request if current else showing(request, arguments)
+            raised[(hearing.place, *inner_place)].append(shown)
+        standing.update(raised)
+    asked = [(place, request) for place in sorted(standing) for request in standing[place]]
+    return Ruling(
+        requests=tuple(request for _, request in asked),
+        arguments=arguments,
+        askers={at: place for at, (place, _) in enumerate(asked)},
+    )
+
+
+def showing(request: Request, arguments: Arguments) -> Request:
+    """A Request that was worded for other arguments, with those that will run added to it."""
+    if same(request.data.get("arguments"), arguments):
+        return request
+    text = as_json(arguments)
+    return replace(
+        request,
+        prompt=f"{request.prompt}\nThe arguments are now: {text}",
+        data={**request.data, "arguments": json.loads(text)},
+    )
+
+
+def guardrail_hook(guardrail: Guardrail | ToolHook) -> BeforeTool:
     """A guardrail, sync or async, as a before-tool hook. Only "allow" allows."""
+    if isinstance(guardrail, ToolHook):
+        return guardrail
 
     async def hook(call: ToolCall) -> Ruling | None:
         verdict: object = await invoke(guardrail, call)
         if not isinstance(verdict, str):
-            kind = type(verdict).__name__
-            raise AgentError(f'a guardrail returned {kind}, not "allow" or a reason')
+            raise AgentError(
+                f'a guardrail returned {type(verdict).__name__}, not "allow" or a reason. '
+                "A function that returns a Ruling or None belongs in before_tool"
+            )
         return None if verdict == "allow" else Ruling(denial=verdict)
 
     return Seam(hook)

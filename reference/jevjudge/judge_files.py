@@ -1,5 +1,6 @@
 """Judges as data, such as a persona's `router.json` and `guard.json`."""
 
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ from jevjudge.errors import ClassifierError, ConfigurationError
 from jevjudge.items import EachItem, OverItems, questions_for
 from jevjudge.judges import Judge, judge, tree
 from jevjudge.questions import Question, check_request, question_from_wire
-from jevjudge.rules import Rule, at_least, bands, one, top_k
+from jevjudge.rules import Bands, Rule, at_least, bands, one, top_k
 
 _RULES: dict[str, Callable[..., Rule]] = {
     "one": one,
@@ -31,17 +32,37 @@ def load_judge(path: str | os.PathLike[str]) -> Judge:
 
 def _judge(document: dict[str, Any]) -> Judge:
     ask = {key: _question(entry) for key, entry in document["ask"].items()}
-    check_request("", questions_for(ask, {"": None}))
-    options = dict(document["rule"])
+    questions = questions_for(ask, {"item": None})
+    check_request("", questions)
+    rule = _rule(dict(document["rule"]))
+    if isinstance(rule, Bands) and not any(isinstance(entry, EachItem) for entry in ask.values()):
+        rule.check(questions)
     return judge(
         on=_picking(document["on"]) if "on" in document else None,
         ask=ask,
-        rule=_RULES[options.pop("kind")](**options),
+        rule=rule,
         fail_closed=document.get("fail_closed", True),
     )
 
 
+def _rule(options: dict[str, Any]) -> Rule:
+    if options["kind"] == "bands":
+        options["deny_at"] = _boundary(options["deny_at"])
+        options["per_question"] = {
+            key: (ask_at, _boundary(deny_at))
+            for key, (ask_at, deny_at) in options.get("per_question", {}).items()
+        }
+    return _RULES[options.pop("kind")](**options)
+
+
+def _boundary(written: float | None) -> float:
+    """JSON has no infinity, so null stands for a band that is never reached."""
+    return math.inf if written is None else written
+
+
 def _question(entry: dict[str, Any]) -> Question | OverItems | EachItem:
+    if entry["type"] in ("over_items", "each_item") and "criteria" in entry:
+        raise ConfigurationError(f"{entry['type']} takes no criteria: the items are its options")
     if entry["type"] == "over_items":
         return OverItems(entry["instructions"])
     if entry["type"] == "each_item":

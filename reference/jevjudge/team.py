@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from jevjudge.classifier import Classifier
-from jevjudge.effects import run_blocking
+from jevjudge.effects import overridable, run_blocking
 from jevjudge.errors import ConfigurationError
 from jevjudge.items import Items, roster
 from jevjudge.questions import Noul
@@ -31,6 +31,8 @@ async def alint_team(
     classifier: Classifier, agents: Items, *, threshold: float = 0.5
 ) -> list[Overlap]:
     """The async twin of `lint_team`."""
+    if not 0 <= threshold <= 1:
+        raise ConfigurationError("the threshold of lint_team is a probability, from 0 to 1")
     remits = roster(agents)
     if len(remits) > MAX_TEAM:
         raise ConfigurationError(f"lint_team takes {MAX_TEAM} agents at most: lint each sub-team")
@@ -41,7 +43,8 @@ async def alint_team(
         key: Noul(f"Could one task fall to both?\n{a}: {remits[a]}\n{b}: {remits[b]}")
         for key, (a, b) in pairs.items()
     }
-    decision = await classifier.aevaluate("Two agents of one team, with their remits.", questions)
+    state = "Two agents of one team, with their remits."
+    decision = await overridable(classifier.aevaluate(state, questions))
     found = [Overlap(*pair, decision.noul(key).noul) for key, pair in pairs.items()]
     likely = [overlap for overlap in found if overlap.probability >= threshold]
     return sorted(likely, key=lambda overlap: -overlap.probability)
