@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jevjudge.arguments import as_json
 from jevjudge.errors import AgentError
-from jevjudge.hooks import Answer, Request, Ruling, ToolCall, showing
+from jevjudge.hooks import Answer, Place, Request, Ruling, ToolCall, showing
 from jevjudge.runs import Progress
 
 _started: dict[str, object] = {}
@@ -22,20 +22,27 @@ class Unanswered:
 
 def unanswered(ruling: Ruling, call: ToolCall, progress: Progress) -> list[Unanswered]:
     """What a human must still approve before the call in hand runs."""
-    asked = ruling.asked()
-    if not asked and _answer_is_owed(call, progress):
-        asked = [((), showing(Request(f"Approve this call to {call.name}?"), call.arguments))]
     unspent, found = list(progress.approved), []
-    for place, request in asked:
-        # Not the id or the data, which a hook may make afresh each time that it is heard.
-        wording = [request.kind, request.prompt, json.loads(as_json(call.arguments))]
-        question = json.dumps([*wording, place])
-        in_format_1 = json.dumps(wording)
-        if given := next((text for text in unspent if text in (question, in_format_1)), None):
+    for place, request in ruling.asked():
+        question = _question(request, call, place)
+        if given := next((text for text in unspent if _covers(text, question)), None):
             unspent.remove(given)
         else:
             found.append(Unanswered(request, question))
+    if not found and _answer_is_owed(call, progress):
+        request = showing(Request(f"Approve this call to {call.name}?"), call.arguments)
+        return [Unanswered(request, _question(request, call, ()))]
     return found
+
+
+def _question(request: Request, call: ToolCall, place: Place) -> str:
+    # Not the id or the data, which a hook may make afresh each time that it is heard.
+    return json.dumps([request.kind, request.prompt, json.loads(as_json(call.arguments)), place])
+
+
+def _covers(approved: str, question: str) -> bool:
+    """A halt of format 1 did not record the hook's place."""
+    return approved in (question, json.dumps(json.loads(question)[:3]))
 
 
 def _answer_is_owed(call: ToolCall, progress: Progress) -> bool:

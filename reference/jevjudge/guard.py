@@ -30,7 +30,7 @@ class Guard:
 
     def check_tools(self, tools: Collection[str]) -> None:
         """Raise if `only` misses the tools that it was meant for."""
-        if self._only == {"task"}:
+        if self._only == frozenset({"task"}):
             # An agent that cannot delegate may still be given a task guard.
             check_spelling("only", self._only, tools, likeness=1)
         elif self._only is not None:
