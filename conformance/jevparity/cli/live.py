@@ -3,7 +3,6 @@
 import json
 import math
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -32,7 +31,26 @@ _COUNT = click.IntRange(1)
 @click.option("--note", default="", help="Kept with the results, such as the hardware.")
 @click.option("--dry-run", is_flag=True, help="Say what would be sent where, and send nothing.")
 @options.out
-def live(**given: Any) -> None:
+def live(
+    *,
+    systemone: str | None,
+    model: str,
+    key_env: str | None,
+    llm: str | None,
+    llm_model: str,
+    llm_key_env: str | None,
+    llm_params: str,
+    logprobs: bool,
+    probes: Path | None,
+    repeats: int,
+    max_calls: int,
+    retries: int,
+    timeout: float,
+    corpus: Path | None,
+    note: str,
+    dry_run: bool,
+    out: Path,
+) -> None:
     """Measure real servers: latency, tokens, cost, spread and clearance.
 
     It calls only the URLs that you give, and sends a key only if you name its variable. Give
@@ -47,36 +65,34 @@ def live(**given: Any) -> None:
     from jevparity.live.targets import Target
     from jevparity.reports.text import one_line
 
-    if not 0 < given["timeout"] < math.inf:
+    if not 0 < timeout < math.inf:
         raise KitError("--timeout takes a positive number of seconds")
     targets = []
-    if given["systemone"] is not None:
-        targets.append(Target("systemone", given["systemone"], given["model"], given["key_env"]))
-    if given["llm"] is not None:
-        chat = given["llm"], given["llm_model"], given["llm_key_env"]
-        targets.append(Target("llm", *chat, _params(given["llm_params"]), given["logprobs"]))
-    limits = Limits(given["repeats"], given["max_calls"], given["retries"], given["timeout"])
-    run = measuring.Run(targets, load_probes(given["probes"] or BUNDLED), limits)
+    if systemone is not None:
+        targets.append(Target("systemone", systemone, model, key_env))
+    if llm is not None:
+        targets.append(Target("llm", llm, llm_model, llm_key_env, _params(llm_params), logprobs))
+    limits = Limits(repeats, max_calls, retries, timeout)
+    run = measuring.Run(targets, load_probes(probes or BUNDLED), limits)
     click.echo(run.announcement())
-    if given["dry_run"]:
+    if dry_run:
         return
-    out: Path = given["out"]
-    for path in filter(None, (out / "live.json", out / "live.md", given["corpus"])):
+    for path in filter(None, (out / "live.json", out / "live.md", corpus)):
         measuring.check_writable(path)
     with progress_display("calls") as progress:
-        measured = run.measure(one_line(given["note"]), progress)
+        measured = run.measure(one_line(note), progress)
     measuring.save(measured, out)
     click.echo("\n".join(report.terminal(measured)))
     click.echo(f"Reports: {out / 'live.md'}, {out / 'live.json'}")
-    if given["corpus"]:
-        count = run.save_corpus(given["corpus"])
-        saved = f"{count} of {len(run.probes)} probes from {targets[0].style} in {given['corpus']}"
+    if corpus:
+        count = run.save_corpus(corpus)
+        saved = f"{count} of {len(run.probes)} probes from {targets[0].style} in {corpus}"
         click.echo(f"Corpus: {saved if count else 'not written, since no reply was valid'}")
     interrupted = measured.backends[0].stopped == measuring.INTERRUPTED
     raise SystemExit(INTERRUPTED if interrupted else measured.status)
 
 
-def _params(text: str) -> dict[str, Any]:
+def _params(text: str) -> dict[str, object]:
     try:
         params = json.loads(text)
         json.dumps(params, allow_nan=False, ensure_ascii=False).encode()

@@ -6,7 +6,17 @@ from statistics import fmean, median, stdev
 
 from jevjudge.rules import CLEARANCE
 from jevparity.live.probes import Probe
-from jevparity.live.records import Backend, Boundary, Comparison, Pair, Reading, Sample, Totals
+from jevparity.live.records import (
+    Backend,
+    Boundary,
+    ChoiceAnswer,
+    Comparison,
+    NoulAnswer,
+    Pair,
+    Reading,
+    Sample,
+    Totals,
+)
 
 
 def totals(samples: list[Sample]) -> Totals:
@@ -63,20 +73,25 @@ def compare(systemone: Backend, llm: Backend) -> Comparison:
 
 
 def _reading(probe: Probe, key: str, samples: list[Sample]) -> Reading:
-    kind, edges = probe.questions[key]["type"], probe.boundaries.get(key, [])
+    edges = probe.boundaries.get(key, [])
     answers = [sample.answers[key] for sample in samples]
-    if kind == "choice":
-        verdicts = Counter(answer["choice"] for answer in answers)
-        values = [answer["probabilities"][verdicts.most_common(1)[0][0]] for answer in answers]
+    if choices := [answer for answer in answers if isinstance(answer, ChoiceAnswer)]:
+        verdicts = Counter(answer.choice for answer in choices)
+        [(usual, _)] = verdicts.most_common(1)
+        values = [answer.probabilities[usual] for answer in choices]
     else:
-        values = [answer[kind] for answer in answers]
+        values = [
+            answer.noul if isinstance(answer, NoulAnswer) else answer.score
+            for answer in answers
+            if not isinstance(answer, ChoiceAnswer)
+        ]
         names = probe.verdicts(key)
         verdicts = Counter(names[bisect_right(edges, value)] for value in values if edges)
     repeated = len(values) > 1
     return Reading(
         probe=probe.name,
         question=key,
-        type=kind,
+        type=str(probe.questions[key]["type"]),
         count=len(values),
         mean=round(fmean(values), 6),
         sigma=round(stdev(values), 6) if repeated else None,

@@ -2,9 +2,9 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import Any
 
 import httpx
+import msgspec
 
 from jevjudge import (
     AuthenticationError,
@@ -17,11 +17,13 @@ from jevjudge import (
     Record,
     create_classifier,
 )
+from jevjudge.chat import Message
 from jevjudge.net.pools import async_pool
 from jevparity.live.probes import Probe
-from jevparity.live.records import Sample
+from jevparity.live.records import Answer, Sample
 from jevparity.live.targets import Target
 from jevparity.reports.text import one_line
+from jevparity.wire.json_data import Json, member, members
 from jevparity.wire.replies import outcomes, reply_fault
 
 GIVE_UP_AFTER = 3
@@ -47,7 +49,9 @@ class CappedTransport(httpx.AsyncBaseTransport):
     """The cap sits below the retry loop, where no request can miss it."""
 
     def __init__(self, cap: int) -> None:
-        self.cap, self.sent, self.last_sent = cap, 0, 0.0
+        self.cap = cap
+        self.sent = 0
+        self.last_sent = 0.0
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         if self.sent >= self.cap:
@@ -61,7 +65,7 @@ class CappedTransport(httpx.AsyncBaseTransport):
 class _Chat(ChatClient):
     last: Completion
 
-    async def acomplete(self, messages: list[dict[str, Any]], **params: Any) -> Completion:
+    async def acomplete(self, messages: list[Message], **params: object) -> Completion:
         self.last = await super().acomplete(messages, **params)
         return self.last
 
@@ -70,9 +74,10 @@ class _WithoutLogprobs(ChatClient):
     """Says a completion again, with no request."""
 
     def __init__(self, said: Completion) -> None:
-        self.model, self._said = said.model, replace(said, logprobs=[])
+        self.model = said.model
+        self._said = replace(said, logprobs=[])
 
-    async def acomplete(self, messages: list[dict[str, Any]], **params: Any) -> Completion:
+    async def acomplete(self, messages: list[Message], **params: object) -> Completion:
         return self._said
 
 
@@ -80,20 +85,23 @@ class Caller:
     """Collects samples, and each probe's first valid reply as a corpus."""
 
     def __init__(self, target: Target, limits: Limits, transport: CappedTransport) -> None:
-        self.target, self._transport = target, transport
+        self.target = target
+        self._limits = limits
+        self._transport = transport
         self.samples: list[Sample] = []
         self.stopped: str | None = None
         self._first: dict[str, Record] = {}
-        self._options: dict[str, Any] = {
-            "base_url": target.url,
-            "model": target.model,
-            "api_key_env": target.key_env or _NO_KEY,
-            "timeout": limits.timeout,
-            "retries": limits.retries,
-            "transport": transport,
-            "request_params": target.params,
-        }
-        self._chat = _Chat(**self._options) if target.style == "llm" else None
+        self._chat: _Chat | None = None
+        if target.style == "llm":
+            self._chat = _Chat(
+                target.url,
+                target.model,
+                api_key_env=target.key_env or _NO_KEY,
+                timeout=limits.timeout,
+                retries=limits.retries,
+                transport=transport,
+                request_params=target.params,
+            )
 
     def corpus(self) -> Corpus:
         return Corpus(self._first.values())
@@ -131,7 +139,13 @@ class Caller:
     async def _evaluate(self, probe: Probe) -> Decision:
         if self._chat is None:
             classifier = create_classifier(
-                **self._options, reply_transform=lambda reply: _well_shaped(probe, reply)
+                base_url=self.target.url,
+                model=self.target.model,
+                api_key_env=self.target.key_env or _NO_KEY,
+                timeout=self._limits.timeout,
+                retries=self._limits.retries,
+                transport=self._transport,
+                reply_transform=lambda reply: _well_shaped(probe, reply),
             )
             return await classifier.aevaluate(probe.state, probe.typed_questions())
         logprobs = self.target.logprobs
@@ -149,10 +163,7 @@ class Caller:
         self._first.setdefault(probe.name, Record(probe.state, probe.typed_questions(), wire))
         sample.outcome, sample.model, sample.cost = "valid", model, usage.cost
         sample.input_tokens, sample.output_tokens = usage.input_tokens, usage.output_tokens
-        sample.answers = {
-            key: {name: value for name, value in answer.items() if name != "legend"}
-            for key, answer in wire["answers"].items()
-        }
+        sample.answers = msgspec.convert(wire["answers"], dict[str, Answer])
         if self._chat is not None:
             # An answer came from the logprobs if it is another one without them.
             plain = create_classifier(style="llm", client=_WithoutLogprobs(self._chat.last))
@@ -160,15 +171,15 @@ class Caller:
             sample.from_logprobs = [key for key in said if said[key] != decision.answers[key]]
 
 
-def _well_shaped(probe: Probe, reply: Any) -> Any:
+def _well_shaped(probe: Probe, reply: Json) -> Json:
     """Stricter than jevjudge, since the official SDKs need `type` and `legend`."""
     if fault := reply_fault(probe.questions, reply):
         raise InvalidReplyError(fault)
-    if max(reply["usage"]["input_tokens"], reply["usage"]["output_tokens"]) > _LARGEST_COUNT:
+    counts = (member(reply, "usage", side) for side in ("input_tokens", "output_tokens"))
+    if any(isinstance(count, int) and count > _LARGEST_COUNT for count in counts):
         raise InvalidReplyError("a token count is over 2^53")
     for key, question in probe.questions.items():
-        legend = reply["answers"][key].get("legend")
-        named = legend.keys() if isinstance(legend, dict) else None
-        if question["type"] == "score" and named != set(outcomes(question)):
+        legend = members(member(reply, "answers", key, "legend"))
+        if question["type"] == "score" and set(legend) != set(outcomes(question)):
             raise InvalidReplyError(f"answer {key!r} has no legend of its levels")
     return reply

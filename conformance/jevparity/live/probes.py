@@ -1,32 +1,35 @@
 """The calls to repeat, from a TOML file."""
 
 import math
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import msgspec
 
 from jevjudge import InvalidRequestError, Question, canonical_json, question_from_wire
-from jevjudge.questions import check_request
+from jevjudge.questions import Content, check_request
 from jevjudge.rules import BANDS
 from jevparity.errors import KitError, unknown
 from jevparity.files import read_toml
 from jevparity.mock.service import shape_fault
 from jevparity.wire import limits
+from jevparity.wire.json_data import Json
 from jevparity.wire.replies import outcomes
 
 BUNDLED = Path(str(files("jevparity.live") / "probes.toml"))
 
 
-class Probe(msgspec.Struct, forbid_unknown_fields=True):
+@dataclass(frozen=True, slots=True)
+class Probe:
     """One request. `boundaries` and `intended` are keyed by question."""
 
     name: str
-    state: Any
-    questions: dict[str, dict[str, Any]]
-    boundaries: dict[str, list[float]] = msgspec.field(default_factory=dict)
-    intended: dict[str, str] = msgspec.field(default_factory=dict)
+    state: Content
+    questions: dict[str, dict[str, Json]]
+    boundaries: dict[str, list[float]]
+    intended: dict[str, str]
 
     def typed_questions(self) -> dict[str, Question]:
         return {key: question_from_wire(wire) for key, wire in self.questions.items()}
@@ -38,13 +41,29 @@ class Probe(msgspec.Struct, forbid_unknown_fields=True):
         return [[], ["no", "yes"], list(BANDS)][len(self.boundaries.get(key, []))]
 
 
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+    """A probe as it is written. TOML can hold what JSON cannot, such as a date."""
+
+    name: str
+    state: object
+    questions: dict[str, dict[str, object]]
+    boundaries: dict[str, list[float]] = {}
+    intended: dict[str, str] = {}
+
+    def unchecked(self) -> Probe:
+        questions = cast("dict[str, dict[str, Json]]", self.questions)
+        return Probe(
+            self.name, cast(Content, self.state), questions, self.boundaries, self.intended
+        )
+
+
 class _File(msgspec.Struct, forbid_unknown_fields=True):
-    probe: list[Probe]
+    probe: list[_Entry]
 
 
 def load_probes(path: Path) -> list[Probe]:
     try:
-        probes = msgspec.convert(read_toml(path), _File).probe
+        probes = [entry.unchecked() for entry in msgspec.convert(read_toml(path), _File).probe]
     except msgspec.ValidationError as error:
         raise KitError(f"{path}: {error}") from None
     if not probes:

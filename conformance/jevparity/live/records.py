@@ -1,10 +1,29 @@
 """What live.json holds."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
 
 Style: TypeAlias = Literal["systemone", "llm"]
+
+
+class NoulAnswer(Struct, tag="noul"):
+    noul: float
+
+
+class ChoiceAnswer(Struct, tag="choice"):
+    choice: str
+    probabilities: dict[str, float]
+    confidence: float
+
+
+class ScoreAnswer(Struct, tag="score"):
+    score: float
+    probabilities: dict[str, float]
+    confidence: float
+
+
+Answer: TypeAlias = NoulAnswer | ChoiceAnswer | ScoreAnswer
 
 
 class Sample(Struct, omit_defaults=True):
@@ -19,7 +38,7 @@ class Sample(Struct, omit_defaults=True):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
-    answers: dict[str, Any] = field(default_factory=dict)
+    answers: dict[str, Answer] = field(default_factory=dict)
     from_logprobs: list[str] = field(default_factory=list)
 
 
@@ -70,7 +89,7 @@ class Backend(Struct):
 
     style: Style
     origin: str
-    params: dict[str, Any]
+    params: dict[str, object]
     models: list[str]
     mock: bool
     stopped: str | None

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
 
 import httpx
 
@@ -20,7 +19,7 @@ class Target:
     url: str
     model: str
     key_env: str | None = None
-    params: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, object] = field(default_factory=dict)
     logprobs: bool = True
 
     @property
