@@ -16,8 +16,11 @@ inputs:
   known:
     description: A file of known failures to lay over the ports.
     default: ""
+  profile:
+    description: Profiles to hold the ports to, one a line, beside those that port.toml names.
+    default: ""
   policy:
-    description: A policy file that requires ports and capabilities.
+    description: A policy file that requires ports, profiles and capabilities.
     default: ""
   commit:
     description: Insist that the SDK was tested at this commit.
@@ -49,6 +52,7 @@ runs:
         INPUT_FIXTURES: ${{ inputs.fixtures }}
         INPUT_SDK: ${{ inputs.sdk }}
         INPUT_KNOWN: ${{ inputs.known }}
+        INPUT_PROFILE: ${{ inputs.profile }}
         INPUT_POLICY: ${{ inputs.policy }}
         INPUT_COMMIT: ${{ inputs.commit }}
         INPUT_STRICT: ${{ inputs.strict }}

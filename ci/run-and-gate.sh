@@ -7,6 +7,9 @@ ports=() run=() gate=(--github --out "$INPUT_OUT")
 while IFS= read -r port; do
     if [[ -n $port ]]; then ports+=("$port"); fi
 done <<<"$INPUT_PORT"
+while IFS= read -r profile; do
+    if [[ -n $profile ]]; then run+=(--profile "$profile"); fi
+done <<<"$INPUT_PROFILE"
 if [[ -n $INPUT_FIXTURES ]]; then run+=(--fixtures "$INPUT_FIXTURES"); fi
 if [[ -n $INPUT_SDK ]]; then run+=(--sdk "$INPUT_SDK"); fi
 if [[ -n $INPUT_KNOWN ]]; then gate+=(--known "$INPUT_KNOWN"); fi

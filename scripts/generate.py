@@ -1,7 +1,7 @@
 """Writes the files that are derived from code and data. A test holds that they are current."""
 
 import json
-from itertools import groupby
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -27,21 +27,56 @@ def requirements_page() -> str:
         "A requirement is a MUST if ADR 0020 says so, if its promise of identical bytes needs it,",
         "or if breaking it leaks a secret or runs a tool that should not run. Our other rulings",
         "are SHOULDs. Where a shipped SDK and the ADR disagree, the ADR wins.",
-        "`jevparity explain ID` adds a requirement's cases, and the usual fix in each language.",
+        "Some MUSTs are the ADR's own policy, and are SHOULDs under the other",
+        "[profiles](ci.md#profiles). `jevparity explain ID` adds a requirement's cases, and the",
+        "usual fix in each language.",
     ]
-    for group, members in groupby(catalogue.REQUIREMENTS.values(), _group):
-        lines += ["", f"## {group}", "", "| Id | Level | Requirement | Why | Ground | Claimed by |"]
-        lines.append("|---|---|---|---|---|---|")
-        lines += (
-            f"| `{r.id}` | {r.level} | {markdown(r.text)} | {markdown(r.why)} | {r.ground} "
-            f"| {r.capability or 'each case'} |"
+    groups: dict[str, list[catalogue.Requirement]] = {}
+    for requirement in catalogue.REQUIREMENTS.values():
+        groups.setdefault(_group(requirement), []).append(requirement)
+    for group, members in groups.items():
+        rows = (
+            [
+                f"`{r.id}`",
+                r.level,
+                markdown(f"{r.text} {r.outside_adr}".strip()),
+                markdown(r.why),
+                r.ground,
+                r.capability or "each case",
+                str(r.since),
+            ]
             for r in members
         )
-    capabilities = {name: c.text for name, c in catalogue.CAPABILITIES.items()}
-    for title, meanings in (("Capabilities", capabilities), ("Traits", catalogue.TRAITS)):
-        lines += ["", f"## {title}", "", "| Name | Meaning |", "|---|---|"]
-        lines += (f"| `{name}` | {markdown(text)} |" for name, text in meanings.items())
+        columns = ["Id", "Level", "Requirement", "Why", "Ground", "Claimed by", "Since suite"]
+        lines += _table(group, columns, rows)
+    group_of = {name: group for group, names in catalogue.GROUPS.items() for name in names}
+    capabilities = (
+        [f"`{name}`", markdown(c.text), group_of.get(name, ""), str(c.since)]
+        for name, c in catalogue.CAPABILITIES.items()
+    )
+    lines += _table(
+        "Capabilities", ["Name", "Meaning", "In the group", "Since suite"], capabilities
+    )
+    traits = (
+        [
+            f"`{name}`",
+            markdown(text),
+            ", ".join(r.name for r in catalogue.RUNTIMES if name in r.has),
+        ]
+        for name, text in catalogue.TRAITS.items()
+    )
+    lines += _table("Traits", ["Name", "Meaning", "Known to have it"], traits)
+    profiles = (
+        [f"`{name}`", scope.needs, ", ".join(f"`{pattern}`" for pattern in scope.requirements)]
+        for name, scope in catalogue.PROFILES.items()
+    )
+    lines += _table("Profiles", ["Name", "Must claim", "Must be judged, where claimed"], profiles)
     return "\n".join(lines) + "\n"
+
+
+def _table(title: str, columns: list[str], rows: Iterable[list[str]]) -> list[str]:
+    cells = [columns, ["---"] * len(columns), *rows]
+    return ["", f"## {title}", "", *(f"| {' | '.join(row)} |" for row in cells)]
 
 
 def _group(requirement: catalogue.Requirement) -> str:

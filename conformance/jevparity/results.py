@@ -22,6 +22,7 @@ class Result(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=
     case: str
     requirement: str
     level: Level
+    """Under the profiles that the port was held to."""
     outcome: Outcome
     cause: str = ""
     """Why it did not pass. Results with one cause are one finding."""
@@ -32,13 +33,20 @@ class Result(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=
     since: int = 1
     incidental: bool = False
     """A breach that the case came across, of a requirement that it does not name."""
+    deliberate: str = ""
+    """For a known failure that is by design: where the maintainers say so."""
 
 
 class KnownFailure(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     requirement: str
     reason: str
     cases: tuple[str, ...]
+    """Names, or families of them such as `retry/status/{501,505..599}`."""
     port: str | None = None
+    cause: str | None = None
+    """The one way of failing that is covered. Without it, any is."""
+    deliberate: str = ""
+    """For a failure that is by design: where the maintainers say so."""
 
 
 class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -78,6 +86,11 @@ class PortReport(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """How the port spelt numbers in state. An observation, never judged."""
     reproductions: dict[str, str] = {}
     results: list[Result]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the run selected every case, and came to its end."""
+        return self.finished and not self.partial
 
 
 class Report(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):

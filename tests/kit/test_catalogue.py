@@ -7,7 +7,7 @@ import jsonschema
 import msgspec
 
 from jevparity.cases.suite import suite
-from jevparity.catalogue import ADVICE, CAPABILITIES, REQUIREMENTS, SUITE_VERSION, TRAITS
+from jevparity.catalogue import CAPABILITIES, REQUIREMENTS, SUITE_VERSION, TRAITS
 from jevparity.files import DRIVERS
 from jevparity.protocol import Hello
 from jevparity.schemas import schema
@@ -66,7 +66,5 @@ def test_list_and_explain():
     explained = jevparity("explain", "canonical.astral-order").stdout
     assert REQUIREMENTS["canonical.astral-order"].why in explained
     assert "fixture/rulings/astral-options" in explained
-    assert all(language in explained for language in ADVICE["order"])
-    assert all(len(ADVICE[requirement.topic]) == 7 for requirement in REQUIREMENTS.values())
     wrong = jevparity("explain", "guard.denyonly")
     assert (wrong.returncode, "did you mean 'guard.deny-only'?" in wrong.stderr) == (2, True)

@@ -16,6 +16,9 @@ STORED = Path(__file__).parent / "format-1"
 def test_a_report_renders_again_with_nothing_lost(tmp_path):
     assert jevparity("merge", STORED / "report.json", "--out", tmp_path).returncode == 0
     before, after = (json.loads((f / "report.json").read_bytes()) for f in (STORED, tmp_path))
+    for port in after["ports"]:  # The fields that format 1 has gained since, all empty.
+        source = port["source"]
+        assert not any([port.pop("profiles"), source.pop("content"), source.pop("loaded_from")])
     assert after == before
     assert "Fixed in 2.0." in (tmp_path / "verdict.md").read_text()
 

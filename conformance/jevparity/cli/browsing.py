@@ -9,11 +9,13 @@ _LISTED_CASES = 12
 
 @click.command("list")
 @click.argument(
-    "what", required=False, type=click.Choice(["ports", "requirements", "capabilities", "cases"])
+    "what",
+    required=False,
+    type=click.Choice(["ports", "profiles", "requirements", "capabilities", "cases"]),
 )
 @click.option("--port", default="reference", show_default=True, help="Whose cases to list.")
 def list_(what: str | None, port: str) -> None:
-    """Show ports, requirements, capabilities or cases."""
+    """Show ports, profiles, requirements, capabilities or cases."""
     from collections import Counter
 
     from jevparity import catalogue
@@ -27,6 +29,8 @@ def list_(what: str | None, port: str) -> None:
 
     if what in (None, "ports"):
         table("Ports", {name: load_port(name).config.description for name in bundled_names()})
+    if what in (None, "profiles"):
+        table("Profiles", {name: scope.needs for name, scope in catalogue.PROFILES.items()})
     if what in (None, "requirements"):
         listed = catalogue.REQUIREMENTS.values()
         table("Requirements", {r.id: f"{r.level:6}  {r.text}" for r in listed})
@@ -46,14 +50,16 @@ def list_(what: str | None, port: str) -> None:
 def explain(requirement_id: str) -> None:
     """Show a requirement, its reason, its cases and the usual fix."""
     from jevparity import catalogue
+    from jevparity.ports.languages import advice_on
 
     found = catalogue.requirement(requirement_id)
     cases = [name for name, named in _cases("reference").items() if found.id in named]
-    advice = catalogue.ADVICE[found.topic]
+    advice = advice_on(found.topic)
     more = len(cases) - _LISTED_CASES
     lines = [
         f"{found.id} ({found.level}; ground: {found.ground})",
         click.wrap_text(found.text, 100, "  ", "  "),
+        *([f"  {note}"] if (note := found.outside_adr) else []),
         f"\nWhy: {found.why}",
         f"Claimed by: {found.capability or 'whatever each case needs'}",
         f"\nUsual fix: {found.fix}",
@@ -76,10 +82,11 @@ def toolchains(install: bool) -> None:
 
     from jevparity.ports import toolchains as chains
 
-    wanted = install and not all(map(chains.find, chains.PROGRAMS))
+    programs = chains.bundled_programs()
+    wanted = install and not all(map(chains.find, programs))
     if wanted and subprocess.run(chains.install_command(), check=False).returncode:
         raise KitError("the toolchains could not be installed; the output above says why")
-    for program in chains.PROGRAMS:
+    for program in programs:
         click.echo(
             f"{program:9}{chains.find(program) or 'missing: run `jevparity toolchains --install`'}"
         )

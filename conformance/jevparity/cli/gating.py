@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from jevparity.catalogue import PROFILE_NAMES, ProfileName
 from jevparity.cli import options
 from jevparity.errors import KitError, unknown
 
@@ -16,9 +17,18 @@ _LISTED_CASES = 3
 @click.command()
 @_reports
 @options.strict
-@click.option("--policy", "policy_file", type=options.PATH, help="Required ports and capabilities.")
+@click.option(
+    "--policy", "policy_file", type=options.PATH, help="Required ports, profiles and claims."
+)
 @click.option(
     "--require", multiple=True, metavar="PORT[:CAP,...]", help="Require a port, and capabilities."
+)
+@click.option(
+    "--profile",
+    "profiles",
+    multiple=True,
+    type=click.Choice(PROFILE_NAMES),
+    help="Hold every port to this profile too.",
 )
 @click.option("--commit", metavar="SHA", help="Insist that every SDK was tested at this commit.")
 @options.known
@@ -29,6 +39,7 @@ def gate(
     strict: bool,
     policy_file: Path | None,
     require: tuple[str, ...],
+    profiles: tuple[ProfileName, ...],
     commit: str | None,
     known: tuple[str, ...],
     out: Path | None,
@@ -36,6 +47,8 @@ def gate(
 ) -> None:
     """Decide a release from stored reports. Only whole runs pass."""
     import os
+
+    from msgspec.structs import replace
 
     from jevparity import catalogue
     from jevparity.gating import merge as merging
@@ -51,12 +64,19 @@ def gate(
         name, _, listed = demand.partition(":")
         held = demands.get(name, Demand())
         added = catalogue.expanded(filter(None, map(str.strip, listed.split(","))))
-        demands[name] = Demand([*held.capabilities, *added], held.compositions)
+        demands[name] = replace(held, capabilities=[*held.capabilities, *added])
     overlay = [entry for path in known for entry in read_known(Path(path))]
     report = merging.merge([load_report(path) for path in reports])
     for port in report.ports:
         apply_known(port, overlay)
-    view = publish(report, Policy(strict or written.strict, True, demands, commit), out)
+    policy = Policy(
+        strict=strict or written.strict,
+        release=True,
+        ports=demands,
+        commit=commit,
+        profiles=[*written.profiles, *profiles],
+    )
+    view = publish(report, policy, out)
     click.echo("\n".join(terminal.summary(view)))
     if github:
         click.echo("\n".join(terminal.annotations(view)))
@@ -118,14 +138,22 @@ def merge(reports: tuple[Path, ...], out: Path, strict: bool) -> None:
 @click.argument("report", type=options.PATH)
 @click.argument("file", type=options.PATH)
 @click.option("--port", "name", help="Which port of the report, if it has several.")
-@click.option("--reason", help="For failures not listed yet. Default: each one's cause.")
-def known(report: Path, file: Path, name: str | None, reason: str | None) -> None:
+@click.option(
+    "--reason", default="", help="For failures not listed yet. Default: each one's cause."
+)
+@click.option(
+    "--deliberate",
+    default="",
+    metavar="REFERENCE",
+    help="Mark failures not listed yet as by design, and say where that is written down.",
+)
+def known(report: Path, file: Path, name: str | None, reason: str, deliberate: str) -> None:
     """Write a run's failures into FILE as known.
 
     FILE is a port.toml, or an overlay for --known. Reasons already there are kept.
     """
-    from jevparity.gating.known import write_known
-    from jevparity.reports.text import counted
+    from jevparity.gating.known_file import write_known
+    from jevparity.reports.text import counted, one_line
     from jevparity.results import load_report
 
     loaded = load_report(report)
@@ -137,5 +165,6 @@ def known(report: Path, file: Path, name: str | None, reason: str | None) -> Non
     port = ports[name] if name else loaded.ports[0]
     if not loaded.complete or port.partial or any(r.outcome == "error" for r in port.results):
         raise KitError(f"{report}: the list can be written only from a whole run with no errors")
-    count = write_known(port, file / "port.toml" if file.is_dir() else file, (reason or "").strip())
-    click.echo(f"{file}: {counted(count, 'known failure')}")
+    path = file / "port.toml" if file.is_dir() else file
+    count = write_known(port, path, reason.strip(), deliberate.strip())
+    click.echo(one_line(f"{file}: {counted(count, 'known failure')}"))

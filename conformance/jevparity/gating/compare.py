@@ -4,9 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from jevparity import catalogue
 from jevparity.results import PortReport, Report, Result
 
-Kind = Literal["broke", "no longer judged", "new and failing", "fixed", "newly judged", "changed"]
+Kind = Literal[
+    "broke",
+    "no longer judged",
+    "fails in another way",
+    "new and failing",
+    "fixed",
+    "newly judged",
+    "withdrawn",
+    "changed",
+]
 REGRESSIONS: tuple[Kind, ...] = ("broke", "no longer judged")
 _FAILING = ("fail", "known")
 
@@ -58,9 +68,20 @@ def _outcomes(old: PortReport, new: PortReport) -> Iterator[Change]:
         # An incidental result is there only while it fails.
         was = _state(before.get(key), after.get(key), key[0] in old_cases)
         now = _state(after.get(key), before.get(key), key[0] in new_cases)
-        if was != now and (kind := _kind(was, now)):
-            cause = after[key].cause if key in after and now != "pass" else ""
-            groups.setdefault((kind, f"{key[1]}: {cause}" if cause else key[1]), []).append(key[0])
+        case, requirement = key
+        cause = after[key].cause if key in after and now != "pass" else ""
+        kind = _kind(was, now) if was != now else None
+        if was == now == "fail" and cause not in catalogue.wordings(requirement, before[key].cause):
+            kind = "fails in another way"
+        if (
+            kind == "no longer judged"
+            and now != "error"
+            and catalogue.withdrawal(requirement, case)
+        ):
+            kind = "withdrawn"
+        if kind:
+            subject = f"{requirement}: {cause}" if cause else requirement
+            groups.setdefault((kind, subject), []).append(case)
     return (
         Change(new.name, kind, subject, tuple(cases)) for (kind, subject), cases in groups.items()
     )

@@ -1,14 +1,17 @@
-"""Known failures. Each names its cases, so a new breach of the same requirement still blocks."""
+"""Known failures. An entry names its cases and its cause, so any other breach still blocks."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+from jevparity import catalogue
 from jevparity.errors import KitError
-from jevparity.files import read_text, read_toml, replacing
+from jevparity.gating.families import members
 from jevparity.ports.config import check_known
-from jevparity.results import KnownFailure, PortReport
+from jevparity.results import KnownFailure, PortReport, Result
 from jevparity.schemas import read_checked_toml
 
 
@@ -18,85 +21,106 @@ def read_known(path: Path) -> list[KnownFailure]:
     entries = msgspec.convert(listed, list[KnownFailure])
     try:
         check_known(entries)
+        for entry in entries:
+            listed_cases(entry)
     except KitError as error:
         raise KitError(f"{path}: {error}") from None
     return entries
 
 
+def listed_cases(entry: KnownFailure, real_names: Container[str] = ()) -> list[str]:
+    """An entry's cases, one by one. The name of a real case is never read as a family."""
+    return [
+        case
+        for written in entry.cases
+        for case in ([written] if written in real_names else members(written))
+    ]
+
+
+class KnownList:
+    """The entries that are for one port, looked up by result."""
+
+    def __init__(self, port: PortReport, entries: Iterable[KnownFailure]) -> None:
+        self.entries = list(dict.fromkeys(e for e in entries if e.port in (None, port.name)))
+        self.case_names = {result.case for result in port.results}
+        self.by_case: dict[tuple[str, str], list[KnownFailure]] = defaultdict(list)
+        for entry in self.entries:
+            for case in listed_cases(entry, self.case_names):
+                self.by_case[case, entry.requirement].append(entry)
+
+    def covering(self, result: Result) -> KnownFailure | None:
+        """The last entry that covers a failure."""
+        entries = self.by_case.get((result.case, result.requirement), [])
+        # An entry with no cause must not undo one that is more exact.
+        if exact := [entry for entry in entries if entry.cause is not None]:
+            entries = [
+                entry
+                for entry in exact
+                if result.cause in catalogue.wordings(entry.requirement, entry.cause or "")
+            ]
+        return entries[-1] if entries else None
+
+
 def apply_known(port: PortReport, overlay: Iterable[KnownFailure] = ()) -> None:
     """Add an overlay's entries to the port's, and mark exactly the listed failures as known."""
-    entries = [e for e in (*port.known_failures, *overlay) if e.port in (None, port.name)]
-    port.known_failures = list(dict.fromkeys(entries))
-    reasons = _reasons(port.known_failures)
+    known = KnownList(port, [*port.known_failures, *overlay])
+    port.known_failures = known.entries
     for result in port.results:
         if result.outcome in ("fail", "known"):
-            result.reason = reasons.get((result.case, result.requirement), "")
-            result.outcome = "known" if result.reason else "fail"
+            entry = known.covering(result)
+            result.outcome = "known" if entry else "fail"
+            result.reason = entry.reason if entry else ""
+            result.deliberate = entry.deliberate if entry else ""
 
 
-def stale(port: PortReport, *, whole: bool) -> Iterator[tuple[str, str, str]]:
-    """Listed cases that no longer fail. Only a whole run can tell that one matches nothing."""
-    listed = _reasons(port.known_failures)
-    if not listed:
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """Something that is out of date in a list of known failures."""
+
+    text: str
+    blocks: bool
+
+
+def review(port: PortReport) -> Iterator[Remark]:
+    """Hold a port's list against its results."""
+    if not port.known_failures:
         return
-    outcomes = {(result.case, result.requirement): result.outcome for result in port.results}
-    ran = {case for case, _ in outcomes}
-    for case, requirement in listed:
-        outcome = outcomes.get((case, requirement))
-        if outcome == "pass":
-            yield case, requirement, "now passes"
-        elif outcome == "unclaimed" or (outcome is None and (whole or case in ran)):
-            yield case, requirement, "matches nothing"
-
-
-def write_known(port: PortReport, path: Path, reason: str | None) -> int:
-    """Replace the port's list in a port.toml or an overlay. The rest of the file is kept."""
-    existing = read_toml(path) if path.exists() else {}
-    is_port_file = "command" in existing
-    if is_port_file and existing.get("name") != port.name:
-        raise KitError(f"{path} is for {existing.get('name')!r}, and the report for {port.name!r}")
-    if existing:
-        read_checked_toml(path, "port" if is_port_file else "known")
-    before = msgspec.convert(existing.get("known_failures", []), list[KnownFailure])
-    reasons = _reasons(entry for entry in before if entry.port in (None, port.name))
-    groups: dict[tuple[str, str], list[str]] = {}
-    for result in port.results:
-        if result.outcome in ("fail", "known"):
-            why = reasons.get((result.case, result.requirement)) or result.reason
-            groups.setdefault((result.requirement, why or reason or result.cause), []).append(
-                result.case
-            )
-
-    owner = None if is_port_file else port.name
-    wanted = [KnownFailure(*key, tuple(cases), owner) for key, cases in groups.items()]
-    kept = [e for e in before if e.port not in (None, port.name) or e in wanted]
-    if not path.exists() or kept != before or not {*wanted} <= {*before}:
-        _rewrite(path, before, kept, [entry for entry in wanted if entry not in kept])
-    return sum(map(len, groups.values()))
-
-
-def _rewrite(
-    path: Path, before: list[KnownFailure], kept: list[KnownFailure], added: list[KnownFailure]
-) -> None:
-    import tomlkit
-
-    document = tomlkit.parse(read_text(path) if path.exists() else "")
-    listed = tomlkit.aot()
-    for entry, table in zip(before, document.get("known_failures", []), strict=True):
-        if entry in kept:  # As it was written, with its comments.
-            listed.append(table if isinstance(table, tomlkit.items.Table) else dict(table))
-    for entry in added:
-        names = tomlkit.item(list(entry.cases)).multiline(True)
-        owner = {} if entry.port is None else {"port": entry.port}
-        listed.append(
-            owner | {"requirement": entry.requirement, "reason": entry.reason, "cases": names}
+    known = KnownList(port, port.known_failures)
+    results = {(result.case, result.requirement): result for result in port.results}
+    stale: dict[tuple[str, str], list[str]] = defaultdict(list)
+    withdrawn: dict[catalogue.Withdrawal, list[str]] = defaultdict(list)
+    other_cause: dict[str, list[str]] = defaultdict(list)
+    for case, requirement in known.by_case:
+        result = results.get((case, requirement))
+        if result is None and not (port.is_whole or case in known.case_names):
+            continue  # Only a whole run can tell that an entry matches nothing.
+        if result is None or result.outcome in ("pass", "unclaimed"):
+            if withdrawal := catalogue.withdrawal(requirement, case):
+                withdrawn[withdrawal].append(case)
+            else:
+                passes = result is not None and result.outcome == "pass"
+                stale[requirement, "now passes" if passes else "matches nothing"].append(case)
+        elif result.outcome == "fail":
+            other_cause[requirement].append(case)
+    for (requirement, why), cases in stale.items():
+        text = f"a known failure of {requirement} {why}: take {_some(cases)} off the list"
+        yield Remark(text, blocks=True)
+    for withdrawal, cases in withdrawn.items():
+        text = (
+            f"suite {withdrawal.suite} withdrew a failure of {withdrawal.requirement} "
+            f"({withdrawal.reason}): {_some(cases)} can come off the list"
         )
-    document.pop("known_failures", None)
-    if listed:
-        document["known_failures"] = listed
-    with replacing(path) as stream:
-        stream.write(tomlkit.dumps(document).encode())
+        yield Remark(text, blocks=False)
+    for requirement, cases in other_cause.items():
+        text = f"{requirement} fails in {_some(cases)} for a cause other than the known one"
+        yield Remark(text, blocks=False)
+    if vague := [entry.requirement for entry in known.entries if entry.cause is None]:
+        text = (
+            f"the known failures of {_some(list(dict.fromkeys(vague)))} name no cause, so they "
+            "would cover a worse one: `jevparity known` adds it"
+        )
+        yield Remark(text, blocks=False)
 
 
-def _reasons(entries: Iterable[KnownFailure]) -> dict[tuple[str, str], str]:
-    return {(case, entry.requirement): entry.reason for entry in entries for case in entry.cases}
+def _some(names: list[str]) -> str:
+    return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from jevparity.cases.suite import suite
 from jevparity.errors import KitError
 from jevparity.gating.known import apply_known
+from jevparity.protocol import Hello
 from jevparity.results import PortReport, Report, Result
 
 # Where jobs overlap and disagree, the worse result stands.
@@ -38,11 +39,8 @@ def _joined(shards: list[PortReport]) -> PortReport:
     if len(shards) == 1:
         return first
     for shard in shards:
-        for fact in ("source", "pinned_suite", "requires", *(["hello"] if shard.hello else [])):
-            if getattr(shard, fact) != getattr(first, fact):
-                raise KitError(
-                    f"the reports for {first.name!r} are not of one port: {fact} differs"
-                )
+        if fact := _difference(first, shard):
+            raise KitError(f"the reports for {first.name!r} are not of one port: {fact} differs")
     worst: dict[tuple[str, str], Result] = {}
     for result in (result for shard in shards for result in shard.results):
         held = worst.setdefault((result.case, result.requirement), result)
@@ -63,3 +61,20 @@ def _joined(shards: list[PortReport]) -> PortReport:
     )
     apply_known(joined, (entry for shard in shards for entry in shard.known_failures))
     return joined
+
+
+def _difference(first: PortReport, shard: PortReport) -> str | None:
+    """Jobs may keep the same code in different folders, so where it was is not compared."""
+
+    def handshake(port: PortReport) -> Hello | None:
+        return port.hello and replace(port.hello, sdk=replace(port.hello.sdk, location=None))
+
+    same = {
+        "the tested code": first.source.content == shard.source.content,
+        "source": replace(first.source, loaded_from=shard.source.loaded_from) == shard.source,
+        "pinned_suite": first.pinned_suite == shard.pinned_suite,
+        "requires": first.requires == shard.requires,
+        "profiles": {*first.profiles} == {*shard.profiles},
+        "hello": shard.hello is None or handshake(first) == handshake(shard),
+    }
+    return next((fact for fact, is_same in same.items() if not is_same), None)

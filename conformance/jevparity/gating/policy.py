@@ -1,16 +1,16 @@
 """The one function that decides, for `run`, for pytest and for `gate`."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
 from jevparity import catalogue
-from jevparity.cases.suite import suite
 from jevparity.errors import KitError, unknown
-from jevparity.gating.known import stale
+from jevparity.gating import compositions, known
+from jevparity.gating.coverage import Coverage, is_gated
+from jevparity.gating.profiles import HeldProfile, apply_levels, held_profiles
 from jevparity.results import PortReport, Report, Result
 from jevparity.schemas import read_checked_toml
 
@@ -40,12 +40,24 @@ class Objection:
     status: int
     port: str | None
     text: str
+    sums_up_findings: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """What a port was held to, and what a reader should know that does not block."""
+
+    profiles: list[HeldProfile] = field(default_factory=list)
+    partial_checks: set[str] = field(default_factory=set)
+    """The titles of the ADR's checks that were not judged in full."""
+    notices: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
     policy: Policy
     objections: list[Objection]
+    standings: dict[str, Standing]
 
     @property
     def status(self) -> int:
@@ -53,7 +65,8 @@ class Ruling:
         return min((objection.status for objection in self.objections), default=0)
 
     def about(self, port: str) -> "Ruling":
-        return Ruling(self.policy, [o for o in self.objections if o.port in (None, port)])
+        objections = [o for o in self.objections if o.port in (None, port)]
+        return Ruling(self.policy, objections, {port: self.standings[port]})
 
 
 def read_policy(path: Path) -> Policy:
@@ -68,18 +81,13 @@ def read_policy(path: Path) -> Policy:
     return policy
 
 
-def is_gated(port: PortReport, result: Result) -> bool:
-    """Cases newer than a port's pinned suite are reported only."""
-    return port.pinned_suite is None or result.since <= port.pinned_suite
-
-
 def blocks(port: PortReport, result: Result, policy: Policy) -> bool:
-    known = catalogue.REQUIREMENTS.get(result.requirement)
-    binding = policy.strict or "MUST" in (result.level, known and known.level)
+    binding = policy.strict or result.level == "MUST"
     return result.outcome == "fail" and binding and is_gated(port, result)
 
 
 def decide(report: Report, policy: Policy) -> Ruling:
+    """Rule on a report. Each of its results is given the level that the ruling went by."""
     objections = []
     if not report.complete:
         objections.append(Objection(UNJUDGED, None, "the run did not finish"))
@@ -92,41 +100,98 @@ def decide(report: Report, policy: Policy) -> Ruling:
     for name in sorted(policy.ports.keys() - set(names)):
         text = f"the policy requires a port that is missing: {unknown('port', name, names)}"
         objections.append(Objection(BLOCKED, None, text))
+    standings = {}
     for port in report.ports:
-        objections += (Objection(BLOCKED, port.name, text) for text in _failures(port, policy))
-        doubts = _doubts(port, report, policy)
-        objections += (Objection(UNJUDGED, port.name, text) for text in doubts)
-    return Ruling(policy, objections)
+        standings[port.name], raised = _decide_port(port, report, policy)
+        objections += raised
+    return Ruling(policy, objections, standings)
+
+
+def _decide_port(
+    port: PortReport, report: Report, policy: Policy
+) -> tuple[Standing, list[Objection]]:
+    demand = policy.ports.get(port.name, Demand())
+    demanded = [*policy.profiles, *demand.profiles]
+    doubts = list(_doubts(port, report, policy))
+    if port.hello is None:
+        named = dict.fromkeys([*port.profiles, *demanded])
+        standing = Standing([HeldProfile(name, True, []) for name in named])
+        faults = []
+    else:
+        coverage = Coverage(port, port.hello, report.suite)
+        required = catalogue.expanded([*port.requires, *demand.capabilities])
+        profiles = held_profiles(coverage, demanded)
+        apply_levels(coverage, profiles, required)
+        remarks = list(known.review(port))
+        standing = Standing(
+            profiles,
+            {check.title for check in catalogue.ADR_CHECKS if coverage.of_scope(check)},
+            [*(r.text for r in remarks if not r.blocks), *_idle_claims(coverage, required)],
+        )
+        faults = [remark.text for remark in remarks if remark.blocks]
+        faults += _missing_claims(coverage, required, demand.compositions)
+        if policy.commit is not None:
+            faults += _wrong_commit(port, policy.commit.lower())
+        # Missing results are the run's fault. They must not read as the port's.
+        if policy.release and port.is_whole and (gap := coverage.gap()):
+            doubts.append(gap)
+        else:
+            faults += _not_judged_in_full(coverage, required, profiles)
+        doubts += coverage.false_lacks()
+    return standing, [
+        *_failures(port, policy),
+        *(Objection(BLOCKED, port.name, text) for text in faults),
+        *(Objection(UNJUDGED, port.name, text) for text in doubts),
+    ]
 
 
 def _judged_any(port: PortReport) -> bool:
     return any(result.outcome in ("pass", "fail", "known") for result in port.results)
 
 
-def _failures(port: PortReport, policy: Policy) -> Iterator[str]:
+def _failures(port: PortReport, policy: Policy) -> Iterator[Objection]:
     failed = {
         r.requirement: None for r in port.results if r.outcome == "fail" and blocks(port, r, policy)
     }
     if failed:
-        yield f"fails {', '.join(failed)}"
-    if port.hello is None:
-        return
-    stales: dict[tuple[str, str], list[str]] = {}
-    for case, requirement, why in stale(port, whole=port.finished and not port.partial):
-        stales.setdefault((requirement, why), []).append(case)
-    for (requirement, why), cases in stales.items():
-        more = f" and {len(cases) - 1} more" if len(cases) > 1 else ""
-        yield f"a known failure of {requirement} {why}: take {cases[0]}{more} off the list"
-    demand = policy.ports.get(port.name, Demand())
-    if (
-        dropped := catalogue.expanded([*port.requires, *demand.capabilities])
-        - port.hello.features()
-    ):
+        yield Objection(BLOCKED, port.name, f"fails {', '.join(failed)}", sums_up_findings=True)
+
+
+def _missing_claims(
+    coverage: Coverage, required: frozenset[str], required_compositions: list[str]
+) -> Iterator[str]:
+    if dropped := required - coverage.features:
         yield f"does not claim what is required of it: {', '.join(sorted(dropped))}"
-    if dropped := frozenset(demand.compositions) - {way.name for way in port.hello.compositions}:
+    declared = {composition.name for composition in coverage.hello.compositions}
+    if dropped := frozenset(required_compositions) - declared:
         yield f"does not declare the required compositions: {', '.join(sorted(dropped))}"
-    if policy.commit is not None:
-        yield from _wrong_commit(port, policy.commit.lower())
+    for name, shortfall in compositions.shortfalls(coverage.hello).items():
+        if name in required_compositions:
+            yield f"a required composition is partial: {shortfall}"
+
+
+def _not_judged_in_full(
+    coverage: Coverage, required: frozenset[str], profiles: list[HeldProfile]
+) -> Iterator[str]:
+    for held in profiles:
+        if held.is_named and held.shortfalls:
+            yield f"the profile {held.name} was not judged in full: {'; '.join(held.shortfalls)}"
+    for name in sorted(required & coverage.features & catalogue.CAPABILITIES.keys()):
+        if shortfalls := coverage.of_capability(name):
+            yield f"{name} is required, and was not judged in full: {'; '.join(shortfalls)}"
+
+
+def _idle_claims(coverage: Coverage, required: frozenset[str]) -> Iterator[str]:
+    """Claims that nobody requires, and that the run did not bear out."""
+    idle = [
+        name
+        for name, capability in catalogue.CAPABILITIES.items()
+        if name in coverage.features - required
+        and capability.since <= coverage.suite
+        and coverage.of_capability(name)
+    ]
+    if idle:
+        yield f"claimed, and not judged in full: {', '.join(idle)}"
 
 
 def _wrong_commit(port: PortReport, wanted: str) -> Iterator[str]:
@@ -153,21 +218,3 @@ def _doubts(port: PortReport, report: Report, policy: Policy) -> Iterator[str]:
         yield f"only part of the suite was run ({port.partial})"
     elif not port.finished or port.hello is None:
         yield "its run did not finish"
-    elif gap := gap_in(port, report.suite):
-        yield gap
-
-
-def gap_in(port: PortReport, version: int) -> str | None:
-    """What a port's results lack. The suite is rebuilt here, so no report vouches for itself."""
-    counts = Counter((r.case, r.requirement) for r in port.results if not r.incidental)
-    unclaimed = {(r.case, r.requirement) for r in port.results if r.outcome == "unclaimed"}
-    features = port.hello.features() if port.hello else frozenset()
-    for case in suite(port.hello):
-        for name in case.requirements if case.since <= version else ():
-            if not counts[case.name, name]:
-                return f"its results lack {name} in {case.name}"
-            if (case.name, name) in unclaimed and case.lacking(name, features) is None:
-                return f"it claims {name}, and {case.name} was not run"
-    if not len(counts) == counts.total() == port.planned:
-        return f"it has {len(counts)} of its {port.planned} results, or has some twice"
-    return None

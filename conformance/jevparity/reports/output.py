@@ -5,22 +5,27 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
 from jevparity.cases.client.options import D3_OPTIONS
-from jevparity.catalogue import REQUIREMENTS
+from jevparity.catalogue import ADR_CHECKS, REQUIREMENTS
 from jevparity.errors import KitError
 from jevparity.files import replacing
-from jevparity.gating.policy import blocks, is_gated
+from jevparity.gating.coverage import is_gated
+from jevparity.gating.policy import blocks
 from jevparity.reports import text
-from jevparity.reports.view import GATES, PortView, View, evidence_of
+from jevparity.reports.headline import Answer
+from jevparity.reports.view import PortView, View, evidence_of
 from jevparity.results import Result, save_report
 
 COMMENT_CHARACTERS = 60_000
 """GitHub refuses a comment over 65,536."""
-_BADGE_COLOURS = {"conformant": "#2e7d32", "not conformant": "#c62828", "not judged": "#616161"}
+_BADGE_COLOURS = {
+    Answer.CONFORMANT: "#2e7d32",
+    Answer.NOT_CONFORMANT: "#c62828",
+    Answer.NOT_JUDGED: "#616161",
+}
 _FOOTER = rb"Suite \d+, jevparity .* Every reply came from a mock"
 # What each file has held since the first release. `written_files` knows ours by these.
 _SIGNATURES = {
@@ -59,6 +64,14 @@ def _is_ours(path: Path) -> bool:
 
 
 def write_all(view: View, folder: Path) -> None:
+    """Replace whatever the kit wrote there before, so that no other port's badge stays behind."""
+    slugs = {port.slug for port in view.ports}
+    for path in written_files(folder):
+        if path.name not in _SIGNATURES and path.stem.partition("-")[2] not in slugs:
+            try:
+                path.unlink()
+            except OSError as error:
+                raise KitError(f"cannot remove {path}: {error.strerror}") from None
     save_report(view.report, folder / "report.json")
     _write(folder / "verdict.md", [verdict(view)])
     _write(folder / "junit.xml", junit(view))
@@ -93,12 +106,9 @@ def junit(view: View) -> Iterable[str]:
 
 
 def badge(port: PortView) -> str:
-    import anybadge
-
-    answer = "partial run" if port.report.partial and not port.ruling.status else port.answer
-    colour = _BADGE_COLOURS.get(answer, "#9a6700")
-    drawn = anybadge.Badge(f"ADR 0020: {port.slug}", answer, default_color=colour)
-    return str(drawn.badge_svg_text)
+    words = port.headline.text.replace(Answer.PARTIAL_RUN, "partial run")
+    colour = _BADGE_COLOURS.get(port.answer, "#9a6700")
+    return _template("badge.svg").render(slug=port.slug, words=words, colour=colour)
 
 
 def case_status(port: PortView, results: list[Result]) -> tuple[str, list[Result]]:
@@ -119,6 +129,7 @@ def explained(results: list[Result]) -> str:
     return "\n".join(
         f"{r.requirement} ({r.level}) {r.outcome}: {r.cause}"
         + (f" [{r.reason}]" if r.reason else "")
+        + (f" [deliberate: {r.deliberate}]" if r.deliberate else "")
         for r in results
     )
 
@@ -135,7 +146,7 @@ def _write(path: Path, chunks: Iterable[str]) -> None:
 
 @cache
 def _environment(markup: bool) -> jinja2.Environment:
-    def printable(value: Any) -> Any:
+    def printable(value: object) -> object:
         return text.visible(value) if type(value) is str else value
 
     environment = jinja2.Environment(
@@ -157,7 +168,11 @@ def _environment(markup: bool) -> jinja2.Environment:
         evidence=evidence_of,
         disputed=lambda agreement: [case for case, groups in agreement.items() if len(groups) > 1],
     )
-    environment.globals.update(GATES=GATES, REQUIREMENTS=REQUIREMENTS, D3_OPTIONS=D3_OPTIONS)
+    environment.globals.update(
+        ADR_CHECKS=[check.title for check in ADR_CHECKS],
+        REQUIREMENTS=REQUIREMENTS,
+        D3_OPTIONS=D3_OPTIONS,
+    )
     return environment
 
 

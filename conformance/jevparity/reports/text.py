@@ -8,12 +8,19 @@ import re
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+# A CI runner obeys `##[`, `##vso[` and the like anywhere in a line, and `::` at its start.
+_RUNNER_COMMAND = re.compile(r"##[A-Za-z]*\[|^[^\S\n]*:(?=:)", re.MULTILINE)
 _MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<!\w)_|_(?!\w)|(?<=_)_|:(?=\S)|(?<=www)\.", re.ASCII)
 
 
 def visible(text: str) -> str:
-    """Safe for a terminal and for XML. Newlines and tabs stay."""
-    return _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    """Safe for a terminal, a CI log and XML. Newlines and tabs stay."""
+    shown = _INVISIBLE.sub(lambda found: _escaped(found[0]), text)
+    return _RUNNER_COMMAND.sub(lambda found: found[0][:-1] + _escaped(found[0][-1]), shown)
+
+
+def _escaped(character: str) -> str:
+    return f"\\u{ord(character):04x}"
 
 
 def one_line(text: str) -> str:
@@ -28,7 +35,8 @@ def markdown(text: str) -> str:
 
 def from_markdown(escaped: str) -> str:
     """The line that `markdown` was given."""
-    return html.unescape(re.sub(r"\\(.)", r"\1", escaped).replace("@&#8203;", "@"))
+    shown = html.unescape(re.sub(r"\\(.)", r"\1", escaped).replace("@&#8203;", "@"))
+    return re.sub(r"\\u(?!d[89a-f])([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), shown)
 
 
 def slug(name: str) -> str:

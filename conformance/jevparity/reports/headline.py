@@ -1,0 +1,86 @@
+"""The verdict in a few words: an answer for each profile, such as "client: conformant"."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from jevparity.catalogue import PROFILES
+from jevparity.gating.policy import BLOCKED, Ruling, blocks
+from jevparity.gating.profiles import ADR, HeldProfile
+from jevparity.results import PortReport
+
+
+class Answer(StrEnum):
+    """From the worst to the best."""
+
+    NOT_CONFORMANT = "not conformant"
+    NOT_JUDGED = "not judged"
+    PARTIAL_RUN = "no blocking failure in a partial run"
+    PARTIAL_AND_KNOWN = "partial, with known failures"
+    PARTIAL = "partial"
+    KNOWN = "passes with known failures"
+    DELIBERATE = "passes with deliberate departures"
+    AS_CLAIMED = "passes what it claims"
+    CONFORMANT = "conformant"
+
+
+def worst(answers: Iterable[Answer]) -> Answer:
+    return min(answers, key=list(Answer).index)
+
+
+def refusal(ruling: Ruling) -> Answer | None:
+    """The answer of a ruling that has objections."""
+    if not ruling.status:
+        return None
+    return Answer.NOT_CONFORMANT if ruling.status == BLOCKED else Answer.NOT_JUDGED
+
+
+@dataclass(frozen=True, slots=True)
+class Headline:
+    text: str
+    answer: Answer
+    """The worst of those in the text."""
+
+
+def headline_of(port: PortReport, ruling: Ruling) -> Headline:
+    """`ruling` is about this port alone."""
+    profiles = ruling.standings[port.name].profiles
+    if not profiles:
+        answer = _answer(port, ruling, None)
+        return Headline(f"no profile: {answer}" if port.hello else str(answer), answer)
+    titles: dict[Answer, list[str]] = defaultdict(list)
+    for held in _worth_naming(port, ruling, profiles):
+        titles[_answer(port, ruling, held)].append(PROFILES[held.name].title)
+    text = "; ".join(f"{', '.join(names)}: {answer}" for answer, names in titles.items())
+    return Headline(text, worst(titles))
+
+
+def _worth_naming(
+    port: PortReport, ruling: Ruling, profiles: list[HeldProfile]
+) -> list[HeldProfile]:
+    # The ADR speaks for the rest, unless it is merely partial while they may be whole.
+    first = profiles[0]
+    if first.name == ADR and (ruling.status or port.partial or not first.shortfalls):
+        return [first]
+    failed = {r.requirement for r in port.results if blocks(port, r, ruling.policy)}
+    at_fault = [
+        held
+        for held in profiles
+        if (held.is_named and held.shortfalls) or any(map(PROFILES[held.name].includes, failed))
+    ]
+    return at_fault or profiles
+
+
+def _answer(port: PortReport, ruling: Ruling, held: HeldProfile | None) -> Answer:
+    if refused := refusal(ruling):
+        return refused
+    if port.partial:
+        is_judged = any(result.outcome in ("pass", "known", "fail") for result in port.results)
+        return Answer.PARTIAL_RUN if is_judged else Answer.NOT_JUDGED
+    known = [result for result in port.results if result.outcome == "known"]
+    if held and held.shortfalls:
+        return Answer.PARTIAL_AND_KNOWN if known else Answer.PARTIAL
+    if known:
+        return Answer.DELIBERATE if all(result.deliberate for result in known) else Answer.KNOWN
+    return Answer.CONFORMANT if held else Answer.AS_CLAIMED
