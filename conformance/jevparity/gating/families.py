@@ -45,7 +45,7 @@ def folded(names: Sequence[str]) -> list[str]:
     if len(names) < _FEWEST_TO_FOLD:
         return list(names)
     as_they_are = [name for name in names if _UNFOLDABLE.search(name)]
-    families = [
+    families: list[_Family] = [
         tuple((part,) for part in name.split("/")) for name in names if not _UNFOLDABLE.search(name)
     ]
     for place in reversed(range(max(map(len, families), default=0))):
