@@ -2,17 +2,20 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
 
+import psutil
 import pytest
 
 from jevparity.ports import toolchains
 from jevparity.ports.config import load_port
 
 ROOT = Path(__file__).parent.parent
+USERS_FILES = dict.fromkeys(["notes.txt", "verdict-notes.md", "badge-coverage.svg"], "mine")
 
 
 def jevparity(*arguments, cwd=None, env=None, timeout=600):
@@ -70,6 +73,12 @@ def unruly_port(folder, behaviour, **options):
     return write_port(folder, "{python}", ROOT / "tests/broken/unruly.py", behaviour, **options)
 
 
+def leftovers(folder):
+    """Processes whose working folder is the port's."""
+    found = (p.info for p in psutil.process_iter(["cwd", "status", "cmdline"]))
+    return [p for p in found if p["cwd"] == str(folder) and p["status"] != psutil.STATUS_ZOMBIE]
+
+
 def need_programs(*programs):
     for program in programs:
         if toolchains.find(program) is None:
@@ -78,3 +87,32 @@ def need_programs(*programs):
 
 def need_port(name):
     need_programs(*load_port(name).config.programs)
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    return folder
+
+
+def commit_all(folder):
+    """Make the folder a repository if it is none, commit everything, and return the commit."""
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.test"]
+    for arguments in (["init"], ["add", "--all"], ["commit", "--no-gpg-sign", "-m", "work"]):
+        subprocess.run([*git, *arguments], check=True, capture_output=True)
+    return subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+
+
+def small_port(folder, *, hello=None, extra="", **options):
+    """An adapter that starts at once, claims `wire`, and refuses all but the handshake."""
+    said = {"protocol": 1, "sdk": {"name": "acme", "version": "1"}, "runtime": "a test"}
+    said |= {"capabilities": ["wire"]} | (hello or {})
+    adapter = ROOT / "tests/broken/small.py"
+    return write_port(folder, "{python}", adapter, json.dumps(said), extra=extra, **options)
+
+
+def earlier_reports(folder, run):
+    """A folder that holds a finished run's reports, and files of the user's with like names."""
+    shutil.copytree(run.out, folder, dirs_exist_ok=True)
+    return write_files(folder, USERS_FILES)

@@ -7,10 +7,9 @@ import sys
 import time
 from functools import partial
 
-import psutil
 import pytest
 
-from tests.support import Run, jevparity, unruly_port, write_port
+from tests.support import Run, earlier_reports, jevparity, leftovers, unruly_port, write_port
 
 CASES = "fixture/ or state/"
 KIT_THAT_PRINTS_ITS_PEAK = """
@@ -19,12 +18,6 @@ from jevparity.cli import main
 atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
 main()
 """
-
-
-def leftovers(folder):
-    """Processes whose working folder is the port's."""
-    found = (p.info for p in psutil.process_iter(["cwd", "status", "cmdline"]))
-    return [p for p in found if p["cwd"] == str(folder) and p["status"] != psutil.STATUS_ZOMBIE]
 
 
 @pytest.mark.parametrize(
@@ -149,10 +142,8 @@ def test_a_port_that_will_not_start_is_error_throughout(tmp_path, command, extra
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_run_leaves_a_report_that_cannot_pass(tmp_path, reference, stop):
-    out = tmp_path / "out"
-    out.mkdir()
-    (out / "report.json").write_bytes((reference.out / "report.json").read_bytes())
+def test_an_interrupted_run_leaves_a_report_that_cannot_pass(tmp_path, short_run, stop):
+    out = earlier_reports(tmp_path / "out", short_run)
     port = unruly_port(tmp_path / "port", "wire-only")
     command = [sys.executable, "-m", "jevparity", "run", port, "--out", out]
     # A shell's background job ignores Ctrl-C, and its children would inherit that.
@@ -168,6 +159,7 @@ def test_an_interrupted_run_leaves_a_report_that_cannot_pass(tmp_path, reference
     assert json.loads((out / "report.json").read_bytes())["complete"] is False
     assert jevparity("gate", out).returncode == 2
     assert [file.name for file in out.glob(".*")] == []
+    assert list(out.glob("*-reference.*")) == []
     if stop != signal.SIGKILL:
         assert leftovers(port) == []
 

@@ -1,29 +1,31 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
-import io
 import sys
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
+from typing import NoReturn
 
 import click
 
 from jevparity import __version__
 from jevparity.cli import browsing, fuzzing, gating, live, mocking, running, starting
-from jevparity.errors import KitError
+from jevparity.cli.endings import exit_status
 
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
-        try:
-            return super().invoke(ctx)
-        except KitError as error:
-            from jevparity.reports.text import visible
+    def main(  # type: ignore[override]
+        self, args: Sequence[str] | None = None, prog_name: str | None = None
+    ) -> NoReturn:
+        sys.exit(exit_status(partial(super().main, args, prog_name, standalone_mode=False)))
 
-            click.echo(f"jevparity: {visible(str(error))}", err=True)
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            ctx.exit(running.INTERRUPTED)
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # An option in front of the command is a mistake, and the run is still a refused run.
+        named = args[:1] if args and not args[0].startswith("-") else args
+        command = next((word for word in named if word in self.commands), None)
+        only_asking = set(ctx.help_option_names).intersection(args)
+        if command == "run" and not only_asking and not ctx.resilient_parsing:
+            running.withdraw_reports(args)
+        return super().parse_args(ctx, args)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+REPORTS = Path("jevparity-report")
 PATH = click.Path(path_type=Path)
 strict = click.option("--strict", is_flag=True, help="Let SHOULD failures block too.")
 known = click.option(
@@ -15,8 +16,6 @@ sdk = click.option(
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**53), help="Seed of the fresh values. Default: a new one."
 )
-out = click.option(
-    "--out", type=PATH, default="jevparity-report", show_default=True, help="Where reports go."
-)
+out = click.option("--out", type=PATH, default=REPORTS, show_default=True, help="Where reports go.")
 ports = click.argument("ports", nargs=-1, metavar="[PORT]...")
 every = click.option("--all", "every", is_flag=True, help="Add every bundled port.")

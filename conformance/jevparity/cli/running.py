@@ -1,12 +1,26 @@
 """`jevparity run` and `jevparity build`."""
 
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
 
 from jevparity.cli import options
+from jevparity.cli.endings import INTERRUPTED as INTERRUPTED
+from jevparity.cli.endings import TROUBLE
 
-INTERRUPTED = 130
+
+def withdraw_reports(arguments: list[str]) -> None:
+    """Withdraw the reports in a run's folder. The arguments may be wrong in any other way."""
+    from jevparity.running.withdrawal import withdraw
+
+    lenient = click.Command("run", params=[click.Option(["--out"])], add_help_option=False)
+    parsed = lenient.make_context(
+        "run", list(arguments), resilient_parsing=True, ignore_unknown_options=True
+    )
+    named = parsed.params.get("out")
+    withdraw(Path(named) if isinstance(named, str) else options.REPORTS)
 
 
 @click.command()
@@ -15,6 +29,9 @@ INTERRUPTED = 130
 @options.out
 @click.option("-k", "expression", metavar="EXPR", help="Select cases by name, as pytest does.")
 @click.option("--fixtures", multiple=True, metavar="PATH", help="Add your own fixtures.")
+@click.option(
+    "--profile", "profiles", multiple=True, metavar="NAME", help="Hold each port to this profile."
+)
 @options.sdk
 @options.seed
 @options.strict
@@ -26,6 +43,7 @@ def run(
     out: Path,
     expression: str | None,
     fixtures: tuple[str, ...],
+    profiles: tuple[str, ...],
     sdk: str | None,
     seed: int | None,
     strict: bool,
@@ -34,7 +52,8 @@ def run(
 ) -> None:
     """Run the suite on each PORT.
 
-    A PORT is a bundled name, a port.toml or its folder. The default is `reference`.
+    A PORT is a bundled name, a port.toml or its folder. The default is the port.toml in this
+    folder, or else `reference`.
     """
     import gc
 
@@ -52,6 +71,7 @@ def run(
     chosen = selection(expression, shard)
     plan = runner.make_plan(specs, list(fixtures), list(known), sdk, seed)
     plan.selection = chosen
+    plan.profiles = runner.profiles_named(profiles)
     with progress_display("cases") as progress:
         view = run_and_publish(plan, Policy(strict=strict), out, progress)
     click.echo("\n".join(summary(view)))
@@ -64,26 +84,26 @@ def run(
 @options.every
 @options.sdk
 def build(ports: tuple[str, ...], every: bool, sdk: str | None) -> None:
-    """Build each PORT now, so that later runs need no network."""
+    """Build each PORT now, so that later runs need no network. The default is as for `run`."""
     from jevparity.errors import KitError
     from jevparity.ports import build as building
     from jevparity.ports.children import Children
     from jevparity.ports.config import bundled_names, load_ports
     from jevparity.reports.text import visible
+    from jevparity.running.provenance import build_inputs
     from jevparity.running.signals import until_interrupted
 
     async def each() -> int:
         status = 0
         for port in load_ports([*ports, *(bundled_names() if every else [])], sdk):
             try:
-                await building.build(port, children)
+                await building.build(port, children, partial(build_inputs, port))
                 click.echo(visible(f"{port.config.name}: ready"))
             except KitError as error:
                 click.echo(visible(f"{port.config.name}: {error}"), err=True)
-                status = 2
+                status = TROUBLE
         return status
 
-    children = Children()
-    status = until_interrupted(each())
-    children.close()
+    with closing(Children()) as children:
+        status = until_interrupted(each())
     raise SystemExit(INTERRUPTED if status is None else status)

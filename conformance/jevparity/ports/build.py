@@ -1,51 +1,58 @@
-"""Builds a port into the user's cache, and says where its SDK came from."""
+"""Builds a port into the user's cache, unless nothing that it is built from has changed."""
 
 import asyncio
 import hashlib
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import msgspec
+
 from jevparity.errors import KitError
-from jevparity.ports import toolchains
+from jevparity.ports import git, toolchains
 from jevparity.ports.children import Children
 from jevparity.ports.config import Port
-from jevparity.ports.environment import cache_folder
-from jevparity.results import Source
+from jevparity.ports.environment import build_environment, cache_folder
 
 BUILD_SECONDS = 900
-_VERSION = re.compile(r"\d[\w.+-]*")
-_NOT_SOURCE = {"build", "target", "venv"}
+_RECORD, _LOCK = ".built", ".lock"
+
+Digests = dict[str, str]
+"""The digest of each file's content, by the file's name."""
 
 
-def working_copy(port: Port) -> Path | None:
-    """The path that `--sdk` names, unless it names a release."""
-    if port.sdk is None or (_VERSION.fullmatch(port.sdk) and not Path(port.sdk).is_file()):
-        return None
-    if not Path(port.sdk).exists():
-        raise KitError(f"--sdk {port.sdk}: neither a version nor a path that exists")
-    return Path(port.sdk).resolve()
+class _Record(msgspec.Struct, frozen=True):
+    """What the last build was made from."""
+
+    recipe: str | None
+    """None if that build cannot be used again."""
+    sdk: Digests
+    outputs: set[str]
+    """Files among the SDK's that a build made."""
 
 
-def _sdk_argument(port: Port) -> str:
+def sdk_argument(port: Port) -> str:
+    """The working copy or the release that is under test."""
     config = port.config.sdk
     release = (config.release or "").replace("{version}", port.sdk or config.version or "")
-    return str(working_copy(port) or release)
+    return str(port.working_copy() or release)
 
 
 def build_folder(port: Port) -> Path:
-    identity = f"{port.folder} {_sdk_argument(port)} {sys.base_prefix} {sys.version}"
+    identity = f"{port.folder} {sdk_argument(port)} {sys.base_prefix} {sys.version}"
     return cache_folder() / "builds" / hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]
 
 
 def expand(port: Port, text: str) -> str:
     """Fill in the placeholders of a command's argument or an `env` value."""
-    values = {"python": sys.executable, "build": build_folder(port), "sdk": _sdk_argument(port)}
+    values = {"python": sys.executable, "build": build_folder(port), "sdk": sdk_argument(port)}
     return re.sub(r"\{(python|build|sdk)\}", lambda found: str(values[found[1]]), text)
 
 
@@ -54,48 +61,76 @@ def port_environment(port: Port) -> dict[str, str]:
     return {"PATH": toolchains.search_path()} | own
 
 
-def source_of(port: Port) -> Source:
-    copy = working_copy(port)
-    if copy is None and port.config.sdk.release:
-        return Source(f"release {_sdk_argument(port)}")
-    if copy is None and port.bundled:
-        return Source("bundled with the kit")
-    if copy is not None and copy.is_file():
-        return Source(f"the file {copy.name}")
-    folder = copy or port.folder / port.config.sdk.path
-    commit = _git(folder, "rev-parse", "HEAD")
-    changes = _git(folder, "status", "--porcelain", "--untracked-files=no") if commit else None
-    return Source("working copy", commit, dirty=bool(changes))
+def outputs_in_sdk(port: Port) -> set[str]:
+    """The files that builds have written among the SDK's own."""
+    record = _last_build(port)
+    return record.outputs if record else set()
 
 
-def _git(folder: Path, *arguments: str) -> str | None:
-    command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=60, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return done.stdout.decode(errors="replace").strip()
-
-
-async def build(port: Port, children: Children) -> None:
-    """Run the build's commands, unless its listed inputs are as they were for the last build."""
+async def build(port: Port, children: Children, read_sdk: Callable[[], Digests]) -> None:
+    """Run the build's commands, unless `build.inputs` and the SDK are as they were last time."""
     toolchains.require(port.config.programs)
     if port.config.build is None:
         return
     folder = build_folder(port)
-    stamp = folder / ".built"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        async with _locked(folder / ".lock"):
-            content = _content_digest(port) if port.config.build.inputs else None
-            if content is not None and stamp.exists() and stamp.read_text() == content:
+        async with _locked(folder / _LOCK):
+            last, recipe = _last_build(port), _recipe(port)
+            before = await asyncio.to_thread(read_sdk)
+            if last and recipe is not None and (last.recipe, last.sdk) == (recipe, before):
                 return
-            stamp.unlink(missing_ok=True)
+            outputs = last.outputs if last else set()
+            # What was compiled from a file that is now deleted would stay, and be tested.
+            if last is None or last.sdk.keys() - before.keys() - outputs:
+                _empty(folder)
+            _save(port, _Record(None, before, outputs))
             for command in port.config.build.commands:
                 await _run(port, [expand(port, argument) for argument in command], children)
-            stamp.write_text(content or "")
+            after = await asyncio.to_thread(read_sdk)
+            _save(port, _record_of(port, recipe, before, after, outputs))
     except OSError as error:
         raise KitError(f"the build could not run: {error}") from None
+
+
+def _record_of(
+    port: Port, recipe: str | None, before: Digests, after: Digests, earlier_outputs: set[str]
+) -> _Record:
+    """Outputs are recorded as the build left them, and sources as it found them.
+
+    So a build that writes inside the SDK is cached, and an edit during a build is built next time.
+    """
+    rewritten = [name for name in before if after.get(name) != before[name]]
+    outputs = earlier_outputs | (after.keys() - before.keys())
+    if rewritten and (copy := port.working_copy()):
+        outputs.update(git.ignored(copy, rewritten))
+    sources = {name: digest for name, digest in before.items() if name not in outputs}
+    made = {name: digest for name, digest in after.items() if name in outputs}
+    return _Record(recipe, sources | made, set(made))
+
+
+def _last_build(port: Port) -> _Record | None:
+    try:
+        text = (build_folder(port) / _RECORD).read_text()
+        return msgspec.convert(json.loads(text), _Record)
+    except (OSError, ValueError):
+        return None
+
+
+def _save(port: Port, record: _Record) -> None:
+    # The standard library's JSON can hold a file name that is not UTF-8.
+    (build_folder(port) / _RECORD).write_text(json.dumps(msgspec.to_builtins(record)))
+
+
+def _empty(folder: Path) -> None:
+    for path in folder.iterdir():
+        if path.is_dir() and not path.is_symlink():
+            # Go, for one, makes the folders of its module cache read-only.
+            for inner, _, _ in os.walk(path):
+                os.chmod(inner, 0o700)
+            shutil.rmtree(path)
+        elif path.name != _LOCK:
+            path.unlink()
 
 
 @asynccontextmanager
@@ -114,39 +149,23 @@ async def _locked(path: Path) -> AsyncIterator[None]:
         lock.release()
 
 
-def _content_digest(port: Port) -> str:
+def _recipe(port: Port) -> str | None:
+    """A digest of the commands, their programs and `build.inputs`. None if there are no inputs."""
     config = port.config
-    assert config.build is not None
+    if config.build is None or config.build.inputs is None:
+        return None
     programs = [os.path.realpath(toolchains.find(name) or "") for name in config.programs]
     facts = config.build.commands, config.env, [(p, os.path.getmtime(p)) for p in programs]
     total = hashlib.sha256(repr(facts).encode())
-    files = list(_source_files(working_copy(port)))
-    for pattern in config.build.inputs or ():
+    for pattern in config.build.inputs:
         # `dir/**` is meant to match files, which pathlib does only from Python 3.13.
         found = port.folder.glob(f"{pattern}/*" if pattern.endswith("**") else pattern)
-        matched = [path for path in found if path.is_file()]
-        if not matched:
+        files = sorted(path for path in found if path.is_file())
+        if not files:
             raise KitError(f"the build input {pattern!r} matches no file")
-        files += matched
-    for file in sorted(files):
-        total.update(os.fsencode(file) + hashlib.sha256(file.read_bytes()).digest())
+        for file in files:
+            total.update(os.fsencode(file) + hashlib.sha256(file.read_bytes()).digest())
     return total.hexdigest()
-
-
-def _source_files(root: Path | None) -> Iterator[Path]:
-    if root is None or root.is_file():
-        yield from filter(None, [root])
-        return
-    for folder, children, names in os.walk(root):
-        top = Path(folder) == root
-        children[:] = [
-            name
-            for name in children
-            if not name.startswith(".")
-            and not name.endswith((".egg-info", "__pycache__", "node_modules"))
-            and not (top and name in _NOT_SOURCE)
-        ]
-        yield from filter(Path.is_file, (Path(folder, name) for name in names))
 
 
 async def _run(port: Port, command: list[str], children: Children) -> None:
@@ -156,7 +175,7 @@ async def _run(port: Port, command: list[str], children: Children) -> None:
             process = await asyncio.create_subprocess_exec(
                 *command,
                 cwd=port.folder,
-                env=os.environ | port_environment(port) | children.environment,
+                env=build_environment() | port_environment(port) | children.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

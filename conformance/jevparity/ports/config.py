@@ -1,5 +1,7 @@
 """port.toml."""
 
+import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from jevparity.files import DRIVERS
 from jevparity.results import KnownFailure
 from jevparity.schemas import read_checked_toml
 
+_VERSION = re.compile(r"\d[\w.+-]*")
+
 
 class Build(msgspec.Struct, frozen=True):
     commands: list[list[str]]
@@ -18,7 +22,7 @@ class Build(msgspec.Struct, frozen=True):
 
 
 class SdkConfig(msgspec.Struct, frozen=True):
-    path: str = "."
+    path: str | None = None
     version: str | None = None
     release: str | None = None
 
@@ -37,6 +41,7 @@ class Config(msgspec.Struct, frozen=True):
     build: Build | None = None
     sdk: SdkConfig = SdkConfig()
     requires: list[str] = []
+    profiles: list[catalogue.ProfileName] = []
     suite: int | None = None
     reproductions: str | None = None
     known_failures: list[KnownFailure] = []
@@ -51,6 +56,23 @@ class Port(msgspec.Struct, frozen=True):
     bundled: bool
     sdk: str | None = None
 
+    def working_copy(self) -> Path | None:
+        """The SDK's folder or archive. None if a release is under test."""
+        if self.config.sdk.release is None:
+            return Path(os.path.realpath(self.folder / (self.config.sdk.path or ".")))
+        if self.sdk is None or (_VERSION.fullmatch(self.sdk) and not Path(self.sdk).is_file()):
+            return None
+        return Path(os.path.realpath(self.sdk))
+
+    def names_working_copy(self) -> bool:
+        """False if the port's own folder stands in for it."""
+        return self.sdk is not None or self.config.sdk.path is not None
+
+
+def default_spec() -> str:
+    """The port that is meant when none is named."""
+    return "." if os.path.lexists("port.toml") else "reference"
+
 
 def bundled_names() -> list[str]:
     names = (file.parent.name for file in DRIVERS.glob("*/port.toml"))
@@ -59,7 +81,7 @@ def bundled_names() -> list[str]:
 
 def load_ports(specs: Iterable[str], sdk: str | None = None) -> list[Port]:
     """Read each port that the user named: a bundled name, a port.toml, or its folder."""
-    ports = [load_port(spec, sdk) for spec in dict.fromkeys(specs)]
+    ports = [load_port(spec, sdk) for spec in dict.fromkeys(specs) or [default_spec()]]
     names = [port.config.name for port in ports]
     for name in {name for name in names if names.count(name) > 1}:
         raise KitError(f"two ports are named {name!r}; change `name` in one port.toml")
@@ -88,7 +110,13 @@ def load_port(spec: str, sdk: str | None = None) -> Port:
             raise KitError(f"it pins suite {config.suite}, which is newer than this kit's")
     except KitError as error:
         raise KitError(f"{file}: {error}") from None
-    return Port(config, file.parent.resolve(), spec, bundled, sdk if config.sdk.release else None)
+    port = Port(config, file.parent.resolve(), spec, bundled, sdk if config.sdk.release else None)
+    copy = port.working_copy()
+    if copy is not None and not copy.exists():
+        if port.sdk:
+            raise KitError(f"--sdk {port.sdk}: neither a version nor a path that exists")
+        raise KitError(f"{file}: sdk.path: {config.sdk.path!r} does not exist")
+    return port
 
 
 def check_known(entries: Iterable[KnownFailure]) -> None:

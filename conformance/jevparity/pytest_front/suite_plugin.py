@@ -1,14 +1,16 @@
 """A test for each port and case. The cases run as one batch, and the tests report its results.
 
-Under pytest-xdist the first worker to need the batch runs it, and the others read its report.
+Under pytest-xdist the first worker to need the batch runs it, the others read its report, and the
+controller writes the files.
 """
 
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Protocol
 
 import pytest
 from filelock import FileLock
@@ -16,6 +18,7 @@ from filelock import FileLock
 from jevparity.cases.suite import suite
 from jevparity.errors import KitError
 from jevparity.gating.policy import Policy
+from jevparity.ports.config import default_spec
 from jevparity.reports.output import case_status, explained
 from jevparity.reports.terminal import summary
 from jevparity.reports.text import one_line, visible
@@ -24,8 +27,24 @@ from jevparity.results import Result, load_report, save_report
 from jevparity.running import runner
 from jevparity.running.publishing import publish, run_and_publish
 from jevparity.running.selection import Selection
+from jevparity.running.withdrawal import withdraw
+
+if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter  # pytest exports it only from 8.4.
 
 _SHARED = "jevparity_shared_folder"
+
+
+class _XdistNode(Protocol):
+    workerinput: dict[str, object]
+
+
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except (KitError, OSError) as error:
+        raise pytest.UsageError(visible(str(error))) from None
 
 
 class CaseItem(pytest.Item):
@@ -49,25 +68,28 @@ class SuitePlugin:
         self._config = config
         self._policy = Policy(strict=config.option.jevparity_strict)
         self._out = config.invocation_params.dir / config.option.jevparity_out
-        self._shared: Any = getattr(config, "workerinput", {}).get(_SHARED)
+        self._shared: str | None = getattr(config, "workerinput", {}).get(_SHARED)
         self._is_worker = self._shared is not None
         self._collectors: list[PortCollector] = []
         self._view: View | None = None
         self._shown: dict[tuple[str, str], tuple[str, list[Result]]] = {}
         option = config.option
-        try:
+        only_asking = option.help or option.collectonly or option.showfixtures or option.markers
+        with _as_usage_error():
+            # Usually done already, but not if the options came from an @file.
+            if not only_asking and not self._is_worker:
+                withdraw(self._out)
             self._plan = runner.make_plan(
-                option.jevparity,
+                [spec or default_spec() for spec in option.jevparity],
                 option.jevparity_fixtures,
                 option.jevparity_known,
                 option.jevparity_sdk,
                 option.jevparity_seed,
             )
-        except KitError as error:
-            raise pytest.UsageError(visible(str(error))) from None
+            self._plan.profiles = runner.profiles_named(getattr(option, "jevparity_profile", []))
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
+    def pytest_configure_node(self, node: _XdistNode) -> None:
         self._shared = self._shared or tempfile.mkdtemp(prefix="jevparity-")
         node.workerinput[_SHARED] = self._shared
 
@@ -81,7 +103,9 @@ class SuitePlugin:
     def pytest_collection_modifyitems(
         self, session: pytest.Session, items: list[pytest.Item]
     ) -> None:
-        for port, hello in zip(self._plan.ports, runner.handshakes(self._plan), strict=True):
+        with _as_usage_error():
+            handshakes = runner.handshakes(self._plan)
+        for port, hello in zip(self._plan.ports, handshakes, strict=True):
             name = port.config.name
             collector = PortCollector.from_parent(session, name=name, nodeid=name)
             collector.port = name
@@ -130,7 +154,7 @@ class SuitePlugin:
             )
         try:
             self._view = self._batch()
-        except KitError as error:
+        except (KitError, OSError) as error:
             pytest.exit(visible(str(error)), pytest.ExitCode.USAGE_ERROR)
         if not self._view.report.complete:
             raise KeyboardInterrupt
@@ -141,27 +165,29 @@ class SuitePlugin:
     def _batch(self) -> View:
         if self._shared is None:
             return run_and_publish(self._plan, self._policy, self._out)
+        shared_report = Path(self._shared, "report.json")
         with FileLock(Path(self._shared, "lock")):
-            if (view := self._shared_view()) is None:
-                view = run_and_publish(self._plan, self._policy, self._out)
-                save_report(view.report, Path(self._shared, "report.json"))
-            return view
-
-    def _shared_view(self) -> View | None:
-        path = Path(self._shared, "report.json")
-        return publish(load_report(path), self._policy, None) if path.exists() else None
+            if not shared_report.exists():
+                save_report(runner.run(self._plan), shared_report)
+        return publish(load_report(shared_report), self._policy, None)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._is_worker:
             return
         if self._shared is not None:
-            self._view = self._shared_view()
-            shutil.rmtree(self._shared)
+            shared_report = Path(self._shared, "report.json")
+            try:
+                if shared_report.exists():
+                    self._view = publish(load_report(shared_report), self._policy, self._out)
+            except KitError as error:
+                pytest.exit(visible(str(error)), pytest.ExitCode.USAGE_ERROR)
+            finally:
+                shutil.rmtree(self._shared)
         # Some objections belong to no case, such as a known failure that now passes.
         if self._view and self._view.ruling.status and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+    def pytest_terminal_summary(self, terminalreporter: "TerminalReporter") -> None:
         if self._view is not None:
             terminalreporter.section("jevparity")
             for line in (*summary(self._view), f"Reports: {self._out / 'verdict.md'}"):

@@ -7,6 +7,7 @@ from jevparity.reports.output import write_all
 from jevparity.reports.view import View, view_of
 from jevparity.results import Report
 from jevparity.running import runner
+from jevparity.running.withdrawal import withdraw
 
 
 def publish(report: Report, policy: Policy, out: Path | None) -> View:
@@ -19,6 +20,7 @@ def publish(report: Report, policy: Policy, out: Path | None) -> View:
 def run_and_publish(
     plan: runner.Plan, policy: Policy, out: Path, progress: runner.Progress = lambda *_: None
 ) -> View:
-    # If this process is killed, an earlier run's green report must not pass for this one's.
+    withdraw(out)
+    # A killed run leaves this report, which says that it did not finish.
     publish(plan.empty_report(), policy, out)
     return publish(runner.run(plan, progress), policy, out)

@@ -3,25 +3,30 @@
 import asyncio
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from jevparity import __version__
 from jevparity.cases.data.loading import Library, load_fixtures
 from jevparity.cases.framework.case import AnyCase
 from jevparity.cases.suite import suite
-from jevparity.catalogue import REQUIREMENTS, SUITE_VERSION
-from jevparity.errors import KitError
+from jevparity.catalogue import PROFILE_NAMES, REQUIREMENTS, SUITE_VERSION, ProfileName
+from jevparity.errors import KitError, unknown
 from jevparity.files import read_text
 from jevparity.gating.known import apply_known, read_known
-from jevparity.ports.build import source_of, working_copy
 from jevparity.ports.config import Port, load_ports
 from jevparity.ports.process import AdapterFault
 from jevparity.protocol import Hello
-from jevparity.results import KnownFailure, PortReport, Report
+from jevparity.results import KnownFailure, PortReport, Report, Result
+from jevparity.running.descriptors import reserve_descriptors
 from jevparity.running.judging import Evidence, Judged, fault_evidence, result
+from jevparity.running.provenance import actual_source, declared_source
 from jevparity.running.scheduling import judge_all, ports_at_once
+from jevparity.running.sdk_location import sdk_location
 from jevparity.running.selection import Selection
 from jevparity.running.session import Session, session_for
 from jevparity.running.signals import until_interrupted
@@ -37,6 +42,8 @@ class Plan:
     fixture_paths: list[str] = field(default_factory=list)
     known: list[KnownFailure] = field(default_factory=list)
     selection: Selection = field(default_factory=Selection)
+    profiles: list[ProfileName] = field(default_factory=list)
+    """Every port is held to these, as well as to its own."""
 
     def empty_report(self) -> Report:
         return Report(
@@ -54,9 +61,8 @@ class Plan:
 def make_plan(
     specs: list[str], fixtures: list[str], known: list[str], sdk: str | None, seed: int | None
 ) -> Plan:
-    ports = load_ports(specs or ["reference"], sdk)
-    for port in ports:
-        working_copy(port)
+    ports = load_ports(specs, sdk)
+    reserve_descriptors(ports)
     return Plan(
         ports,
         secrets.randbelow(2**31) if seed is None else seed,
@@ -66,28 +72,36 @@ def make_plan(
     )
 
 
+def profiles_named(names: Sequence[str]) -> list[ProfileName]:
+    for name in names:
+        if name not in PROFILE_NAMES:
+            raise KitError(unknown("profile", name, PROFILE_NAMES))
+    return [profile for profile in PROFILE_NAMES if profile in names]
+
+
 Progress = Callable[[str, int, int], None]
 """Told a port's name, how many of its cases are done, and how many there are."""
 
 
 def run(plan: Plan, progress: Progress = lambda *_: None) -> Report:
     """Run the plan. On Ctrl-C or SIGTERM, return what there is, marked incomplete."""
-    report = plan.empty_report()
-    report.ports = [blank_port_report(port, plan) for port in plan.ports]
+    runs = [_PortRun(port, plan, progress) for port in plan.ports]
 
     async def all_ports() -> bool:
-        turn = asyncio.Semaphore(ports_at_once(len(plan.ports)))
+        turn = asyncio.Semaphore(ports_at_once(len(runs)))
 
-        async def one(port: Port, into: PortReport) -> None:
+        async def in_turn(port_run: _PortRun) -> None:
             async with turn:
-                await _run_port(port, plan, into, progress)
+                await port_run.run()
 
         async with asyncio.TaskGroup() as group:
-            for port, into in zip(plan.ports, report.ports, strict=True):
-                group.create_task(one(port, into))
+            for port_run in runs:
+                group.create_task(in_turn(port_run))
         return True
 
+    report = plan.empty_report()
     report.complete = bool(until_interrupted(all_ports()))
+    report.ports = [port_run.report for port_run in runs]
     for port in report.ports:
         apply_known(port, plan.known)
     return report
@@ -126,16 +140,17 @@ def blank_port_report(port: Port, plan: Plan) -> PortReport:
     config = port.config
     rerun = [port.spec if port.bundled else _relative(port.spec)]
     if port.sdk:
-        rerun += ["--sdk", _relative(port.sdk) if working_copy(port) else port.sdk]
+        rerun += ["--sdk", _relative(port.sdk) if port.working_copy() else port.sdk]
     for path in plan.fixture_paths:
         rerun += ["--fixtures", _relative(path)]
     return PortReport(
         name=config.name,
         description=config.description,
         sample=config.sample,
-        source=source_of(port),
+        source=declared_source(port),
         rerun=rerun,
         requires=config.requires,
+        profiles=list(dict.fromkeys([*config.profiles, *plan.profiles])),
         pinned_suite=config.suite,
         known_failures=list(config.known_failures),
         planned=0,
@@ -151,55 +166,72 @@ def _relative(path: str) -> str:
     return relative if relative.startswith(".") else f"./{relative}"
 
 
-async def _run_port(port: Port, plan: Plan, report: PortReport, progress: Progress) -> None:
-    progress(report.name, 0, 0)
-    async with session_for(port, plan.seed) as session:
-        report.hello, cause, evidence = await open_session(session)
-        everything = suite(report.hello, plan.library.fixtures)
+class _PortRun:
+    """One port's part of a run. Its report holds what was judged, even if the run is cancelled."""
+
+    def __init__(self, port: Port, plan: Plan, progress: Progress) -> None:
+        self._port, self._plan, self._progress = port, plan, progress
+        self._cases: list[AnyCase] = []
+        self._done: dict[str, Judged] = {}
+        self.report = blank_port_report(port, plan)
+
+    async def run(self) -> None:
+        self._progress(self.report.name, 0, 0)
+        with ExitStack() as afterwards:
+            async with session_for(self._port, self._plan.seed) as session:
+                # Results are collected once the adapters have left, since their last words count.
+                afterwards.callback(self._collect, session)
+                await self._judge(session)
+        self.report.reproductions = _reproductions(self._port, self.report)
+        self.report.finished = True
+
+    async def _judge(self, session: Session) -> None:
+        report, plan = self.report, self._plan
+        hello, cause, evidence = await open_session(session)
+        report.hello = session.shown_hello()
+        location = await sdk_location(session)
+        source = await asyncio.to_thread(actual_source, self._port, report.source, location)
+        shown_place = source.loaded_from and session.shown(source.loaded_from)
+        report.source = replace(source, loaded_from=shown_place)
+        everything = suite(hello, plan.library.fixtures)
         report.planned = sum(len(case.requirements) for case in everything)
         kept = set(plan.selection.keeps(report.name, [case.name for case in everything]))
-        cases = [case for case in everything if case.name in kept]
-        if report.hello is None:
-            report.results = [
-                result(case, name, "error", cause, evidence if case is cases[0] else ())
-                for case in cases
-                for name in case.requirements
-            ]
-            progress(report.name, len(cases), len(cases))
-        else:
-            done: dict[str, Judged] = {}
-            try:
-                await judge_all(
-                    session,
-                    cases,
-                    len(plan.ports),
-                    done,
-                    lambda: progress(report.name, len(done), len(cases)),
-                )
-                await session.close()
-            finally:
-                _collect(session, cases, done, report)
-    report.reproductions = _reproductions(port, report)
-    report.finished = True
+        cases = self._cases = [case for case in everything if case.name in kept]
+        if hello is not None:
+            await judge_all(session, cases, len(plan.ports), self._done, self._show_progress)
+            return
+        for case in cases:
+            shown = evidence if case is cases[0] else ()
+            errors = [result(case, name, "error", cause, shown) for name in case.requirements]
+            self._done[case.name] = Judged(errors)
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        self._progress(self.report.name, len(self._done), len(self._cases))
+
+    def _collect(self, session: Session) -> None:
+        report = self.report
+        for case in self._cases:
+            if (judged := self._done.pop(case.name, None)) is None:
+                continue
+            late = session.late.get(case.name)
+            # Output after a handshake has no case of its own, so the first case answers for it.
+            if late is None and case is self._cases[0]:
+                late = session.late.get("")
+            report.results += (_as_reported(found, late, session) for found in judged.results)
+            if judged.digest and judged.results[0].outcome != "unclaimed":
+                report.digests[case.name] = judged.digest
+            for number, spelling in (judged.spellings or {}).items():
+                report.spellings[number] = session.clean(spelling)
 
 
-def _collect(
-    session: Session, cases: list[AnyCase], done: dict[str, Judged], report: PortReport
-) -> None:
-    for case in cases:
-        if (judged := done.pop(case.name, None)) is None:
-            continue
-        # Output after a handshake has no case of its own, so the first case answers for it.
-        late = session.late.get(case.name) or (session.late.get("") if case is cases[0] else None)
-        for found in judged.results:
-            if late is not None and found.outcome == "pass":
-                found.outcome, found.cause = "error", late.cause
-                found.evidence = fault_evidence(session, late)
-        report.results += judged.results
-        if judged.digest and judged.results[0].outcome != "unclaimed":
-            report.digests[case.name] = judged.digest
-        for number, spelling in (judged.spellings or {}).items():
-            report.spellings[number] = session.clean(spelling)
+def _as_reported(found: Result, late: AdapterFault | None, session: Session) -> Result:
+    if found.outcome == "pass" and late is not None:
+        evidence = fault_evidence(session, late)
+        return replace(found, outcome="error", cause=late.cause, evidence=evidence)
+    if found.outcome == "unclaimed" and session.hello and session.hello.lacks:
+        return replace(found, cause=session.clean(found.cause))  # It may quote the handshake.
+    return found
 
 
 def _reproductions(port: Port, report: PortReport) -> dict[str, str]:

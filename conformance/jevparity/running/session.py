@@ -3,20 +3,26 @@
 import asyncio
 import json
 from collections import Counter
-from collections.abc import AsyncIterator, Hashable
+from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from jevparity import protocol
+from jevparity.cases.client.options import D3_OPTIONS
 from jevparity.cases.framework.fresh import canary_environment, with_placeholders
 from jevparity.errors import KitError
 from jevparity.mock.server import serving
 from jevparity.ports import build
 from jevparity.ports.children import Children
 from jevparity.ports.config import Port
-from jevparity.ports.environment import Redactor, adapter_environment
+from jevparity.ports.environment import adapter_environment
 from jevparity.ports.process import AdapterFault, AdapterProcess
+from jevparity.ports.redaction import Redactor
 from jevparity.running.mounts import MockMounts
+from jevparity.running.provenance import build_inputs
 
 MAX_RESTARTS = 200
 MAX_FAULTS_IN_A_ROW = 12
@@ -34,7 +40,12 @@ class Session:
         self.causes: Counter[str] = Counter()
         """How many cases have failed for each cause."""
         self.hello: protocol.Hello | None = None
-        self.redact = Redactor({"build": build.build_folder(port), "port": port.folder})
+        """As the adapter said it. A report holds `shown_hello`."""
+        places = {"build": build.build_folder(port), "port": port.folder}
+        if port.names_working_copy() and (copy := port.working_copy()):
+            places = {"sdk": copy} | places
+        self.redact = Redactor(places)
+        self._redact_handshake = Redactor(places, keep_words=True)
         self._processes: set[AdapterProcess] = set()
         self._idle: list[AdapterProcess] = []
         self._faults: Counter[str] = Counter()
@@ -44,18 +55,43 @@ class Session:
 
     def clean(self, text: str, *, tail: bool = False) -> str:
         """Text from an adapter as a report may hold it: redacted, stable, and short."""
-        margin = 8 * _SHOWN_CHARACTERS
-        text = self.redact(with_placeholders(text[-margin:] if tail else text[:margin])).strip()
-        if len(text) <= _SHOWN_CHARACTERS:
-            return text
-        return "…" + text[-_SHOWN_CHARACTERS:] if tail else text[:_SHOWN_CHARACTERS] + "…"
+        return _cleaned(text, self.redact, tail=tail)
+
+    def shown(self, text: str) -> str:
+        """As `clean`, for a part of the handshake, which must read alike in every shard."""
+        return _cleaned(text, self._redact_handshake)
+
+    def shown_hello(self) -> protocol.Hello | None:
+        """The handshake with its free text cleaned. Every name that is judged stays as it was."""
+        if (hello := self.hello) is None:
+            return None
+        clean = self.shown
+        template = hello.llm_reply_template
+        return replace(
+            hello,
+            sdk=protocol.Sdk(clean(hello.sdk.name), clean(hello.sdk.version)),
+            runtime=clean(hello.runtime),
+            lacks={trait: clean(why) for trait, why in hello.lacks.items()},
+            options={
+                option if option in D3_OPTIONS else clean(option): clean(own_name)
+                for option, own_name in hello.options.items()
+            },
+            compositions=tuple(
+                replace(way, description=clean(way.description)) for way in hello.compositions
+            ),
+            llm_reply_template=template and clean(template),
+        )
 
     async def open(self) -> protocol.Hello:
         """Build the port and shake hands. Raises KitError or AdapterFault."""
-        await build.build(self.port, self._children)
+        await build.build(self.port, self._children, partial(build_inputs, self.port))
         self._idle.append(await self._start())
         assert self.hello is not None
         return self.hello
+
+    async def start_once(self, launcher: Sequence[str]) -> None:
+        """Start one more adapter, as the last arguments of a launcher, for its handshake alone."""
+        (await self._start(launcher)).kill()
 
     async def take(self, op: str) -> AdapterProcess:
         """An idle adapter, or a new one."""
@@ -105,44 +141,43 @@ class Session:
         self._restarts += 1
         self._last_faults["late"] = fault
 
-    async def _start(self) -> AdapterProcess:
+    async def _start(self, launcher: Sequence[str] = ()) -> AdapterProcess:
         port = self.port
         env = adapter_environment() | build.port_environment(port) | canary_environment(self.seed)
         command = [build.expand(port, argument) for argument in port.config.command]
         process = AdapterProcess(self._children, self._on_late)
-        await process.start(command, port.folder, env)
+        await process.start([*launcher, *command], port.folder, env)
         self._processes.add(process)
         message = {"op": "hello", "protocol": protocol.VERSION}
         reply, _ = await process.call("", message, port.config.timeout)
         if "ok" not in reply:
             raise KitError(f"the adapter refused the handshake: {reply['error']['message']}")
-        hello = protocol.read_hello(self._cleaned(reply["ok"]))
+        if len(json.dumps(reply["ok"])) > 64 * 1024:
+            raise KitError("the adapter's handshake is larger than 64 KiB")
+        hello = protocol.read_hello(reply["ok"])
         if self.hello not in (None, hello):
             raise KitError("the adapter's handshake differs from one process to the next")
         self.hello = hello
         return process
 
-    def _cleaned(self, said: dict[str, Any]) -> dict[str, Any]:
-        """The handshake's free text goes into reports too."""
-        if len(json.dumps(said)) > 64 * 1024:
-            raise KitError("the adapter's handshake is larger than 64 KiB")
-        for part in ("sdk", "lacks", "options"):
-            said[part] = {
-                self.clean(key): self.clean(text) for key, text in said.get(part, {}).items()
-            }
-        for way in said.get("compositions", ()):
-            way["description"] = self.clean(way["description"])
-        texts = said.keys() & {"runtime", "llm_reply_template"}
-        return said | {name: self.clean(said[name]) for name in texts}
+
+def _cleaned(text: str, redact: Redactor, *, tail: bool = False) -> str:
+    margin = 8 * _SHOWN_CHARACTERS
+    text = redact(with_placeholders(text[-margin:] if tail else text[:margin])).strip()
+    if len(text) <= _SHOWN_CHARACTERS:
+        return text
+    return "…" + text[-_SHOWN_CHARACTERS:] if tail else text[:_SHOWN_CHARACTERS] + "…"
 
 
 @asynccontextmanager
 async def session_for(port: Port, seed: int) -> AsyncIterator[Session]:
     """A session with its mock on two free loopback ports. Nothing is left when it ends."""
     session = Session(port, seed)
-    async with AsyncExitStack() as stack:
-        for _ in range(2):
-            origin = await stack.enter_async_context(serving(session.mounts.handle))
-            session.mounts.origins.append(origin)
-        stack.push_async_callback(session.close)
-        yield session
+    async with AsyncExitStack() as servers:
+        try:
+            for _ in range(2):
+                origin = await servers.enter_async_context(serving(session.mounts.handle))
+                session.mounts.origins.append(origin)
+            yield session
+        finally:
+            await session.close()

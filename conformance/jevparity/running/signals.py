@@ -20,7 +20,7 @@ def until_interrupted(work: Coroutine[object, None, _T]) -> _T | None:
         try:
             return None if task.cancelled() else task.result()
         except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+            raise _first_in(group) from None
 
     is_main = threading.current_thread() is threading.main_thread()
     signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if is_main else ()
@@ -31,6 +31,10 @@ def until_interrupted(work: Coroutine[object, None, _T]) -> _T | None:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
+
+
+def _first_in(error: Exception) -> Exception:
+    return _first_in(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:
