@@ -98,7 +98,7 @@ class Agent:
             if isinstance(halt, Halt):
                 refuse_repeat(progress)
                 record_answer(answer, halt.request, progress)
-            # Only these calls have been in the host's hands, so only these can come again.
+            # The host can hand these calls back twice, so each must claim its one run.
             if pending := await self._settle_calls(progress, resumed=True):
                 return pending
             return await self._loop(progress)
@@ -153,7 +153,7 @@ class Agent:
             return None
         call = ToolCall(wanted["id"], tool.name, arguments, wanted["key"], offered=tuple(tools))
         ruling = await hear_all([*map(guardrail_hook, self.guardrails), *self.before_tool], call)
-        if ruling.arguments is None:
+        if ruling.denial is not None or ruling.arguments is None:
             progress.close_call(f"error: denied: {ruling.denial}")
             return None
         call = replace(call, arguments=ruling.arguments)

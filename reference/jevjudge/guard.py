@@ -8,7 +8,7 @@ from typing import TypeAlias
 from jevjudge.arguments import MAX_DEPTH, copied, too_deep
 from jevjudge.errors import ConfigurationError, InvalidRequestError
 from jevjudge.failures import Failure
-from jevjudge.hooks import Request, Ruling, ToolCall
+from jevjudge.hooks import Request, Ruling, ToolCall, note_ruling_on
 from jevjudge.rules import Verdict
 from jevjudge.spelling import check_names, check_spelling
 
@@ -54,6 +54,7 @@ class Guard:
         if too_deep(call.arguments):
             error = InvalidRequestError(f"the arguments nest more than {MAX_DEPTH} levels")
             return self.on_failure(call, Failure(error))
+        note_ruling_on(call.arguments)
         last = self._memory(_identity(call))
         outcome = await self._rate(_state(call), last[0] if last else None)
         if isinstance(outcome, Failure):

@@ -9,16 +9,19 @@ import json
 import uuid
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from jevjudge.arguments import MAX_DEPTH, Arguments, as_json, copied, same, too_deep
 from jevjudge.chat import Message
-from jevjudge.effects import Seam, invoke
+from jevjudge.effects import Seam, invoke, setting
 from jevjudge.errors import AgentError
 
 Place: TypeAlias = tuple[int, ...]
 """Where a hook stands in a chain. (2, 0) is the first hook of a chain that is third in another."""
+
+_ruled_inside: ContextVar[list[Arguments]] = ContextVar("jevjudge.ruled_inside")
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,21 +127,29 @@ async def hear_all(hooks: Iterable[BeforeTool], call: ToolCall) -> Ruling:
     if too_deep(call.arguments):
         return Ruling(denial=f"the arguments nest more than {MAX_DEPTH} levels")
     hearings: list[_Hearing] = []
-    last_rewriter = 0
+    last_rewriter: _Hearing | None = None
     for place, hook in enumerate(hooks):
         hearing = await _hear(place, hook, call)
         if hearing.ruling.denial is not None:
             return Ruling(denial=hearing.ruling.denial)
         hearings.append(hearing)
         if not call.final and not same(hearing.left, call.arguments):
-            call, last_rewriter = replace(call, arguments=hearing.left), place
-    for earlier in hearings[:last_rewriter]:
-        if not same(earlier.given, call.arguments):
+            call, last_rewriter = replace(call, arguments=hearing.left), hearing
+    for earlier in list(hearings):
+        # The last rewriter chose the final arguments, but a guard inside it may have seen others.
+        ruled_on = earlier.ruled_inside if earlier is last_rewriter else [earlier.given]
+        if not all(same(arguments, call.arguments) for arguments in ruled_on):
             hearing = await _hear(earlier.place, earlier.hook, replace(call, final=True))
             if hearing.ruling.denial is not None:
                 return Ruling(denial=hearing.ruling.denial)
             hearings.append(hearing)
+    note_ruling_on(call.arguments)
     return _joint_ruling(hearings, call.arguments)
+
+
+def note_ruling_on(arguments: Arguments) -> None:
+    """A guard or a chain says what it ruled on, in case a hook called it and will then rewrite."""
+    _ruled_inside.get([]).append(copied(arguments))
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,11 +161,15 @@ class _Hearing:
     given: Arguments
     ruling: Ruling
     left: Arguments
+    ruled_inside: list[Arguments]
+    """What each guard or chain that the hook itself called was ruling on."""
 
 
 async def _hear(place: int, hook: BeforeTool, call: ToolCall) -> _Hearing:
     own = copied(call.arguments)
-    ruling: object = await invoke(hook, replace(call, arguments=own))
+    ruled_inside: list[Arguments] = []
+    with setting(_ruled_inside, ruled_inside):
+        ruling: object = await invoke(hook, replace(call, arguments=own))
     if ruling is None:
         ruling = Ruling()
     if not isinstance(ruling, Ruling):
@@ -164,7 +179,7 @@ async def _hear(place: int, hook: BeforeTool, call: ToolCall) -> _Hearing:
     left = own if ruling.arguments is None else ruling.arguments
     if not isinstance(left, dict) or too_deep(left):
         raise AgentError(f"a hook's arguments are not a dict of at most {MAX_DEPTH} levels")
-    return _Hearing(place, hook, call.arguments, ruling, copied(left))
+    return _Hearing(place, hook, call.arguments, ruling, copied(left), ruled_inside)
 
 
 def _joint_ruling(hearings: list[_Hearing], arguments: Arguments) -> Ruling:

@@ -19,7 +19,7 @@ def check_names(subject: str, names: Collection[str], offered: Collection[str]) 
 def check_spelling(
     subject: str, names: Collection[str], offered: Collection[str], likeness: float = 0.8
 ) -> None:
-    """Raise if a name is not offered, and is this like one that is. At 1, only case may differ."""
+    """Raise if a name resembles one that it leaves out. At `likeness` 1, only case may differ."""
     unnamed = {name.casefold(): name for name in offered if name not in names}
     for name in sorted({*names} - {*offered}):
         if close := get_close_matches(name.strip().casefold(), unnamed, 1, likeness):

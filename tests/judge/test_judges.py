@@ -1,151 +1,75 @@
-"""Hysteresis, judge files, saved halts, and deny-only over any chain."""
-
-import json
+"""The verifier, the router and the skill hint: what they refuse to be, and what they log."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-import jevjudge
 from jevjudge import (
-    Agent,
-    Answer,
-    ChatClient,
-    Halt,
+    AgentRouter,
+    Attempt,
+    Choice,
+    ConfigurationError,
+    EachItem,
     Noul,
-    Request,
-    Ruling,
-    Tool,
-    ToolCall,
+    Route,
+    SkillRelevance,
     ToolGuard,
+    Verified,
+    at_least,
+    judge,
+    one,
+    top_k,
+    tree,
 )
-from jevparity.mock.answers import decision, valued
-from jevparity.mock.chat import scripted_model
+from tests.judge.stand_ins import answering, saying
 
-CALL = ToolCall("1", "shell", {"command": "ls"})
-GUARD = {
-    "on": ["arguments"],
-    "ask": {"risk": {"type": "score", "instructions": "Risk?", "criteria": ["0", "1", "2", "3"]}},
-    "rule": {"kind": "bands", "ask_at": 1.5, "deny_at": 2.5},
-}
-
-
-def saying(*values):
-    """A classifier that gives each value in turn, and then the last one again."""
-    left = list(values)
-
-    def evaluate(_state, questions):
-        value = left.pop(0) if len(left) > 1 else left[0]
-        said = {key: valued(jevjudge.question_to_wire(q), value) for key, q in questions.items()}
-        return jevjudge.decode_decision(decision(said), questions)
-
-    return jevjudge.create_classifier(evaluate=evaluate)
-
-
-def band(ruling):
-    return "allow" if ruling is None else "ask" if ruling.requests else "deny"
-
-
-def test_hysteresis_delays_only_the_way_down_and_only_for_the_same_call():
-    guard = ToolGuard(saying(1.45, 1.55, 1.45, 1.45, 1.35, 1.45), hysteresis=0.1)
-    other = ToolCall("2", "shell", {"command": "pwd"})
-    calls = [CALL, CALL, CALL, other, CALL, CALL]
-    assert [band(guard(call)) for call in calls] == [
-        "allow",
-        "ask",
-        "ask",
-        "allow",
-        "allow",
-        "allow",
-    ]
-
-
-def test_a_boundary_that_a_question_can_never_reach_is_refused_even_when_failing_open():
-    ask = {"harmful": Noul("Harmful?")}
-    never = jevjudge.judge(ask=ask, rule=jevjudge.bands(1.5, 2.5), fail_closed=False)
-    with pytest.raises(jevjudge.ConfigurationError, match="never reach"):
-        never.as_guardrail(saying(0.99))(CALL)
-    own = jevjudge.bands(1.5, 2.5, per_question={"harmful": (0.3, 0.7)})
-    assert jevjudge.judge(ask=ask, rule=own).rule(saying(0.99), "s").kept == ("deny",)
-
-
-def test_judges_load_from_files_however_they_are_saved(tmp_path):
-    (tmp_path / "guard.json").write_text(json.dumps(GUARD, indent=1), "utf-8-sig", newline="\r\n")
-    assert band(jevjudge.load_judge(tmp_path / "guard.json").as_guardrail(saying(2))(CALL)) == "ask"
-    stage = {"ask": {"fits": {"type": "each_item", "instructions": "Fits?"}}}
-    stages = [stage | {"rule": {"kind": "top_k", "k": 2}}, stage | {"rule": {"kind": "one"}}]
-    (tmp_path / "router.json").write_text(json.dumps({"tree": stages}))
-    route = jevjudge.load_judge(tmp_path / "router.json").as_route(
-        saying(0.6), dict.fromkeys("cba", "x")
-    )
-    assert route("task") == jevjudge.Route("a", {"a": 0.6, "b": 0.6})
+DONE = {"done": Noul("Done?")}
+TEAM = {"coder": "Writes code", "writer": "Writes prose"}
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "said"),
+    ("verifier", "said"),
     [
-        ('"on"', '"fail_close": true, "on"', "fail_close"),
-        ("2.5", "0.5", "out of order"),
-        ("2.5", '"2.5"', "deny_at"),
-        ('["0", "1", "2", "3"]', '["0"]', "'risk'"),
-        ('"ask_at": 1.5', '"ask_at": 1.5, "ask_at": 2', "twice"),
-        ("}}", "}", "line 1"),
+        (judge(ask=DONE, rule=one()), "probability 0"),
+        (judge(ask=DONE, rule=top_k(1)), "probability 0"),
+        (judge(ask=DONE, rule=top_k(5)), "probability 0"),
+        (judge(ask=DONE, rule=at_least(0)), "probability 0"),
+        (tree(judge(ask=DONE, rule=one())), "a tree"),
+        (judge(ask={"a": Choice("Done?", {"yes": "", "no": ""})}, rule=at_least(0.4)), "nouls"),
+        (judge(ask=DONE | {"a": EachItem("Used?")}, rule=at_least(0.7)), "no items"),
     ],
 )
-def test_a_faulty_judge_file_is_named_with_its_fault(tmp_path, old, new, said):
-    (tmp_path / "guard.json").write_text(json.dumps(GUARD).replace(old, new, 1))
-    with pytest.raises(jevjudge.ConfigurationError, match=rf"guard\.json.*{said}"):
-        jevjudge.load_judge(tmp_path / "guard.json")
+def test_a_verifier_that_would_not_follow_the_classifier_is_refused(verifier, said):
+    with pytest.raises(ConfigurationError, match=said):
+        verifier.as_verify(saying(0))
 
 
-def test_a_misspelt_on_never_leaves_a_guard_judging_nothing(tmp_path):
-    (tmp_path / "guard.json").write_text(json.dumps(GUARD | {"on": ["args"], "fail_closed": False}))
-    with pytest.raises(jevjudge.ConfigurationError, match="'args'"):
-        jevjudge.load_judge(tmp_path / "guard.json").as_guardrail(saying(0))(CALL)
-
-
-@pytest.fixture
-def agent(jev_server):
-    jev_server.mock.chat = scripted_model([[("shell", {"command": "ls"})]])
-    ran = []
-    return Agent(ChatClient(jev_server.url, "m"), [Tool("shell", "d", ran.append)]), ran
-
-
-def test_a_saved_halt_resumes_and_a_hook_that_now_denies_still_wins(agent):
-    plain, ran = agent
-    guarded = plain.guarded(ToolGuard(saying(2, 2.04)))
-    halt = Halt.from_json(guarded.run("go").halt.to_json())
-    yes = Answer(halt.request.id, ok=True)
-    assert guarded.guarded(lambda _: Ruling("new policy")).resume(halt, yes).status == "done"
-    assert guarded.resume(halt, Answer(halt.request.id, "no")).status == "done"
-    assert ran == []
-    assert guarded.resume(halt, yes).status == "done"
-    assert ran == [{"command": "ls"}]
-    with pytest.raises(jevjudge.AgentError, match="not a saved halt"):
-        Halt.from_json(halt.to_json()[:-5])
-
-
-def test_two_hooks_with_one_prompt_need_two_approvals(agent):
-    plain, ran = agent
-    twice = plain.guarded(*[lambda _: Ruling(requests=(Request("Sure?"),))] * 2)
-    first = twice.run("go").halt
-    second = twice.resume(first, Answer(first.request.id, True)).halt
-    assert ran == []
-    assert twice.resume(second, Answer(second.request.id, True)).status == "done"
-    assert len(ran) == 1
-
-
-rulings = st.sampled_from(
-    [None, Ruling("no"), Ruling(requests=(Request("Sure?"),)), Ruling(arguments={"a": 1})]
+@pytest.mark.parametrize(
+    ("status", "answer", "accepted"), [(503, "a", True), (413, "a", False), (503, "\ud800", False)]
 )
+def test_a_verifier_that_fails_open_accepts_only_in_an_outage(status, answer, accepted, caplog):
+    reason = Verified(answering(status), fail_closed=False)(Attempt("task", answer))
+    assert (reason is None) == accepted == ("accepted unverified" in caplog.text)
+    assert Verified(answering(status))(Attempt("task", answer)) is not None
 
 
-@given(st.lists(rulings, max_size=5), st.integers(0, 5), st.floats(0, 3))
-def test_a_judge_never_removes_a_denial_a_request_or_a_rewrite(others, place, risk):
-    hooks = [lambda _, ruling=ruling: ruling for ruling in others]
-    without = jevjudge.compose_before_tool(*hooks)(CALL)
-    hooks.insert(place, ToolGuard(saying(risk)))
-    judged = jevjudge.compose_before_tool(*hooks)(CALL)
-    if judged.denial is None:
-        assert (without.denial, without.arguments) == (None, judged.arguments)
-        assert all(request in judged.requests for request in without.requests)
+def test_a_wrong_key_is_logged_by_the_router_and_the_hint(caplog):
+    assert AgentRouter(answering(401), TEAM)("task") == Route(None, {})
+    assert SkillRelevance(answering(401), TEAM)([{"role": "user", "content": "task"}]) is None
+    logged = [(record.name, "AuthenticationError" in record.message) for record in caplog.records]
+    assert logged == [("jevjudge", True)] * 2
+
+
+def choosing(*options):
+    return judge(ask={"who": Choice("Who?", dict.fromkeys(options))}, rule=one())
+
+
+def test_a_router_whose_option_misspells_an_agent_is_refused():
+    with pytest.raises(ConfigurationError, match="'codr': is 'coder' meant"):
+        choosing("codr", "writer").as_route(saying(0), TEAM)
+    assert choosing("coder", "writer", "nobody").as_route(answering(503), TEAM)("t").agent is None
+
+
+def test_a_misspelt_or_mistyped_option_is_named():
+    with pytest.raises(TypeError, match="fail_close"):
+        ToolGuard(saying(0), fail_close=False)
+    with pytest.raises(ConfigurationError, match="fail_closed"):
+        ToolGuard(saying(0), fail_closed=None)
