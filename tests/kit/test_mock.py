@@ -59,7 +59,8 @@ def answer(service, body):
 
 @given(strategies.requests(structured=True))
 def test_any_request_gets_the_same_valid_answers_whatever_its_key_order(entry):
-    request = entry["request"]
+    asked = {f"q{key}": question for key, question in entry["request"]["questions"].items()}
+    request = entry["request"] | {"model": "jev-latest", "questions": asked}
     reply = answer(Service(), request)
     assert reply_fault(request["questions"], reply) is None
     resorted = json.loads(json.dumps(request, sort_keys=True))

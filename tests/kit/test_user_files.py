@@ -93,6 +93,7 @@ def test_a_folder_in_toolnexuss_format(tmp_path):
     assert decoded == {"own/base", "own/set (v2)/hardened"}
     assert set(run.report["not_run"]) == {
         "README.md",
+        "base.json: the expect of base",
         "gate.json",
         "list.json",
         "odd.json: the response of odd",

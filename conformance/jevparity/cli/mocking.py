@@ -1,7 +1,6 @@
 """`jevparity mock`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -16,22 +15,27 @@ from jevparity.errors import KitError
 @click.option(
     "--as",
     "dialect",
-    type=click.Choice(["typesafe", "openrouter", "cloudflare"]),
+    type=click.Choice(["typesafe", "openrouter", "vercel", "cloudflare"]),
     default="typesafe",
     help="Whose paths, wrappers and errors to use.",
 )
 @click.option(
-    "--replay", type=options.PATH, multiple=True, help="Answer only from these recordings."
+    "--model", "models", multiple=True, metavar="NAME", help="Serve only the models named."
 )
 @click.option(
-    "--script", type=options.PATH, help="A JSON list of replies and faults to give first."
+    "--replay",
+    type=options.PATH,
+    multiple=True,
+    help="Answer only from these fixtures, cassettes or HAR files.",
 )
+@click.option("--script", type=options.PATH, help="A JSON file of answers, faults and chat turns.")
 @click.option("--jitter", type=int, metavar="SEED", help="Vary answers as the real service does.")
 def mock(
     port: int,
     host: str,
     key: str | None,
-    dialect: Any,
+    dialect: str,
+    models: tuple[str, ...],
     replay: tuple[Path, ...],
     script: Path | None,
     jitter: int | None,
@@ -39,28 +43,32 @@ def mock(
     """Serve a mock Jev, and print its base URL. Its answers are made up."""
     import asyncio
 
-    from jevparity.cases.data.loading import load_fixtures
-    from jevparity.mock.core import Mock
+    from jevparity.cases.data.loading import load_replies
+    from jevparity.mock.scripts import read_script
     from jevparity.mock.server import serving
-    from jevparity.mock.service import BASE_PATHS, Service
-    from jevparity.mock.standalone import CAPTURE_PATH, Inspectable, read_script
+    from jevparity.mock.service import Service
+    from jevparity.mock.standalone import CAPTURE_PATH, Standalone
+    from jevparity.reports.text import one_line
     from jevparity.running.signals import until_interrupted
 
-    entries = [fixture.parsed() for fixture in load_fixtures(replay).fixtures]
-    recordings = [
-        (entry["request"], entry["response"]) for entry in entries if entry.get("response")
-    ]
-    if replay and not recordings:
-        raise KitError("--replay: none of these fixtures has a response")
     if replay and jitter is not None:
         raise KitError("--jitter varies made-up answers, and cannot be used with --replay")
-    service = Service(key, dialect, recordings or None, jitter)
-    handler = Inspectable(Mock(service, read_script(script, service) if script else ()), service)
+    skipped: dict[str, str] = {}
+    service = Service(
+        key, dialect, load_replies(replay, skipped) if replay else None, jitter, models
+    )
+    if service.recorded and not service.recorded.models:
+        raise KitError("--replay: none of these fixtures has a response")
+    for what, why in skipped.items():
+        click.echo(one_line(f"Not replayed: {what}: {why}"), err=True)
+    handler = Standalone(service)
+    if script:
+        handler.follow(read_script(script))
 
     async def serve() -> None:
         try:
             async with serving(handler, host, port) as origin:
-                click.echo(origin + BASE_PATHS[dialect])
+                click.echo(origin + service.gateway.base_path)
                 click.echo(f"Captured requests: {origin}{CAPTURE_PATH}. Ctrl-C stops.", err=True)
                 await asyncio.Event().wait()
         except OSError as error:

@@ -4,27 +4,29 @@ import hashlib
 import math
 import random
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import msgspec
 
+from jevparity.wire.json_data import Json, JsonObject, items, members
 from jevparity.wire.replies import outcomes
 
-Answer: TypeAlias = dict[str, Any]
+Answer: TypeAlias = dict[str, Json]
 MODEL = "jev-mock"
 JITTER_SIGMA, JITTER_SPREAD = 0.015, 0.05
 """As ADR 0020 measured on a score from 0 to 3."""
+BOX_EDGES = ("top", "left", "bottom", "right")
 
 _SORTED = msgspec.json.Encoder(order="sorted")
 
 
-def weighted(question: dict[str, Any], weights: Sequence[float]) -> Answer:
+def weighted(question: JsonObject, weights: Sequence[float]) -> Answer:
     """Answer in proportion to a weight for each option or level; for a noul, false then true."""
     points = _hundredths(weights)
     if question["type"] == "noul":
         return {"type": "noul", "noul": _rounded(points[1] / 100)}
     count, top = len(points), max(range(len(points)), key=weights.__getitem__)
-    names = outcomes(question)
+    names = outcomes(dict(question))
     shares = {name: point / 100 or 0 for name, point in zip(names, points, strict=True)}
     if question["type"] == "choice":
         lead = (points[top] / 100 - 1 / count) / (1 - 1 / count) if count > 1 else 1
@@ -40,37 +42,57 @@ def weighted(question: dict[str, Any], weights: Sequence[float]) -> Answer:
     return {
         "type": "score",
         "score": _rounded(sum(level * point for level, point in enumerate(points)) / 100),
-        "legend": dict(zip(names, question["criteria"], strict=True)),
+        "legend": dict(zip(names, items(question["criteria"]), strict=True)),
         "probabilities": shares,
         "confidence": _rounded(max(0, 1 - scatter / widest)) if widest else 1,
     }
 
 
-def valued(question: dict[str, Any], value: float) -> Answer:
-    """A noul or a score with this value. A score's confidence is 0.95, so that guards trust it."""
-    count = 2 if question["type"] == "noul" else len(question["criteria"])
-    value = min(value, count - 1)
-    answer = weighted(question, [max(0, 1 - abs(level - value)) for level in range(count)])
+def centred(question: JsonObject, value: float) -> Answer:
+    """A noul or a score with this value, whose probability lies on the two nearest levels."""
+    levels = range(outcome_count(question))
+    return weighted(question, [max(0, 1 - abs(level - value)) for level in levels])
+
+
+def valued(question: JsonObject, value: float) -> Answer:
+    """As `centred`, up to the top level. A score's confidence is 0.95, so that guards trust it."""
+    answer = centred(question, min(value, outcome_count(question) - 1))
     return answer if question["type"] == "noul" else answer | {"confidence": 0.95}
 
 
-def arbitrary(state: Any, questions: dict[str, Any], jitter: random.Random | None = None) -> Answer:
+def boxed(edges: Sequence[float]) -> Answer:
+    """A box with these edges, in the order of `BOX_EDGES`."""
+    box = dict(zip(BOX_EDGES, map(_rounded, edges), strict=True))
+    return {"type": "box", "box": box, "confidence": 0.95}
+
+
+def outcome_count(question: JsonObject) -> int:
+    return 2 if question["type"] == "noul" else len(outcomes(dict(question)))
+
+
+def arbitrary(
+    state: Json, questions: JsonObject, jitter: random.Random | None = None
+) -> dict[str, Answer]:
     """Answers that depend only on the state and on each question, not on its key or neighbours."""
     base = hashlib.shake_128(_SORTED.encode(state))
     answers = {}
-    for key, question in questions.items():
+    for key in questions:
+        question = dict(members(questions[key]))
         stream = base.copy()
         stream.update(_SORTED.encode(question))
-        count = 2 if question["type"] == "noul" else len(question["criteria"])
-        weights: list[float] = [(byte + 1) ** 3 for byte in stream.digest(count)]
+        if question["type"] == "box":
+            top, left, bottom, right = (byte / 255 * 0.45 for byte in stream.digest(4))
+            answers[key] = boxed([top, left, 1 - bottom, 1 - right])
+            continue
+        weights: list[float] = [(byte + 1) ** 3 for byte in stream.digest(outcome_count(question))]
         if question["type"] == "choice":
             # In one order, so that ties and remainders fall alike however the options were sent.
-            question = question | {"criteria": dict.fromkeys(sorted(question["criteria"]))}
+            question["criteria"] = dict.fromkeys(sorted(members(question["criteria"])))
         answers[key] = weighted(question, _jittered(weights, jitter) if jitter else weights)
     return answers
 
 
-def decision(answers: Answer, model: str = MODEL, input_tokens: int = 1) -> dict[str, Any]:
+def decision(answers: JsonObject, model: str = MODEL, input_tokens: int = 1) -> dict[str, Json]:
     """A whole reply."""
     usage = {"input_tokens": input_tokens, "output_tokens": 0}
     return {"model": model, "answers": answers, "usage": usage}

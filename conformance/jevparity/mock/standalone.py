@@ -1,55 +1,103 @@
-"""The mock for anyone's tests: its script file, and the page that shows what it captured."""
+"""The mock for anyone's tests: it follows scripts, and takes them over HTTP under `/_mock/`."""
 
-from pathlib import Path
-from typing import Any
-
-import msgspec
+import codecs
+from collections import deque
+from dataclasses import replace
 
 from jevparity.errors import KitError
-from jevparity.files import read_json_bytes
+from jevparity.mock.choosing import ChosenAnswers
 from jevparity.mock.core import Mock
-from jevparity.mock.messages import Reply, Request, json_reply
-from jevparity.mock.service import Service
-from jevparity.schemas import violation
+from jevparity.mock.dialects import scripted_model
+from jevparity.mock.messages import Handler, Reply, Request, json_reply
+from jevparity.mock.scripts import Script, ScriptedReply, script_from
+from jevparity.mock.service import Service, with_request_id
+from jevparity.wire.canonical import NotJson
+from jevparity.wire.json_data import JsonObject
+from jevparity.wire.parsing import parse
 
 CAPTURE_PATH = "/_mock/requests"
+SCRIPT_PATH = "/_mock/script"
 _PLAIN_HEADERS = ("accept", "content-", "host", "user-agent", "connection", "transfer-encoding")
 
 
-def read_script(path: Path, service: Service) -> list[Reply | None]:
-    try:
-        entries = msgspec.json.decode(read_json_bytes(path))
-    except msgspec.MsgspecError as error:
-        raise KitError(f"{path}: {error}") from None
-    if fault := violation("script", entries):
-        raise KitError(f"{path}: {fault}")
-    return [_scripted(entry, service) if entry else None for entry in entries]
+class Standalone:
+    """A service, a chat model, and what a test has told them to say."""
 
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.reset()
 
-def _scripted(entry: dict[str, Any], service: Service) -> Reply:
-    status, body = int(entry.get("status", 200)), entry.get("body", "")
-    sent = body.encode() if isinstance(body, str) else msgspec.json.encode(body)
-    if "body" not in entry and status >= 400:
-        sent = service.error(status, "scripted").body
-    return Reply(status, sent, entry.get("headers", {}), entry.get("fault"))
+    def reset(self) -> None:
+        """Forget every script, and all that was captured."""
+        self.chosen = ChosenAnswers()
+        self._next: deque[Handler] = deque()
+        self.mock = Mock(self._classify)
 
+    def _classify(self, request: Request) -> Reply:
+        return self._next.popleft()(request) if self._next else self.service(request, self.chosen)
 
-class Inspectable:
-    """Serves a mock, and at `CAPTURE_PATH` what it has captured. The key guards that page too."""
-
-    def __init__(self, mock: Mock, service: Service) -> None:
-        self._mock, self._service = mock, service
+    def follow(self, script: Script) -> None:
+        """Queue its replies, add its answers, and take its chat in place of the last."""
+        self._next += map(self._handler, script.replies)
+        for text, answers in script.answers.items():
+            self.chosen.choose(answers, when=text)
+        if script.chat is not None:
+            self.mock.chat = scripted_model(script.chat)
 
     def __call__(self, request: Request) -> Reply:
-        if request.path != CAPTURE_PATH:
-            return self._mock.handle(request)
-        if refusal := self._service.refusal(request):
-            return refusal
-        listed = [_shown(captured) for captured in self._mock.captured]
-        return json_reply({"dropped": self._mock.dropped, "requests": listed})
+        if not request.route.startswith("/_mock/"):
+            return self.mock.handle(request)
+        return self.service.key_refusal(request) or self._control(request)
+
+    def _control(self, request: Request) -> Reply:
+        asked = request.method, request.route
+        if asked == ("GET", CAPTURE_PATH):
+            return json_reply(self._captured())
+        if asked == ("DELETE", SCRIPT_PATH):
+            self.reset()
+        elif asked == ("POST", SCRIPT_PATH):
+            try:
+                self.follow(script_from(parse(request.body.removeprefix(codecs.BOM_UTF8))))
+            except (KitError, NotJson) as fault:
+                return json_reply({"detail": f"faulty script: {request.problem or fault}"}, 400)
+        else:
+            known = f"GET {CAPTURE_PATH}, and POST or DELETE {SCRIPT_PATH}"
+            return json_reply({"detail": f"the mock has {known}"}, 404)
+        return json_reply({})
+
+    def _captured(self) -> JsonObject:
+        return {
+            "dropped": self.mock.dropped,
+            "unused_answers": self.chosen.unused(),
+            "requests": [_shown(request) for request in self.mock.captured],
+        }
+
+    def _handler(self, scripted: ScriptedReply) -> Handler:
+        def handler(request: Request) -> Reply:
+            reply = self._reply(scripted, request)
+            headers = reply.headers | scripted.headers
+            return with_request_id(replace(reply, headers=headers, fault=scripted.fault))
+
+        return handler
+
+    def _reply(self, scripted: ScriptedReply, request: Request) -> Reply:
+        status, gateway = scripted.status or 200, self.service.gateway
+        if scripted.body is not None:
+            return Reply(status, scripted.body)
+        if scripted.error is not None or status >= 400:
+            failure = gateway.error(status if status >= 400 else 500, scripted.error or "scripted")
+            return replace(failure, status=scripted.status or gateway.failure_status)
+        if scripted.status is None or (status == 200 and (scripted.fault or scripted.answers)):
+            once = ChosenAnswers()
+            once.choose(scripted.answers)
+            reply = self.service(request, self.chosen, once)
+            if reply.status == 200 and (unused := once.unused()):
+                return gateway.error(400, f"the script answers {unused[0]!r}, which was not asked")
+            return reply
+        return Reply(status)
 
 
-def _shown(request: Request) -> dict[str, Any]:
+def _shown(request: Request) -> JsonObject:
     # A client under test may well hold real credentials, in any header.
     headers = {
         name: value if name.startswith(_PLAIN_HEADERS) else f"({len(value)} characters)"

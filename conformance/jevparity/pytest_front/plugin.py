@@ -1,5 +1,6 @@
 """The entry point. It loads in every pytest run beside the kit, so it imports next to nothing."""
 
+import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--jevparity-fixtures", action="append", default=[], metavar="PATH", help="Your fixtures.")
     add("--jevparity-known", action="append", default=[], metavar="FILE", help="Known failures.")
     add("--jevparity-sdk", metavar="VERSION|PATH", help="Another release, or a working copy.")
+    add(
+        "--jevparity-profile",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="Hold each port to this profile.",
+    )
     add("--jevparity-seed", type=int, metavar="N", help="Seed of the fresh values.")
     add("--jevparity-strict", action="store_true", help="Let SHOULD failures block too.")
 
@@ -45,5 +53,10 @@ def _jev_server_for_session() -> Iterator["JevServer"]:
 @pytest.fixture
 def jev_server(_jev_server_for_session: "JevServer") -> Iterator["JevServer"]:
     """A mock Jev server on loopback, fresh for each test."""
-    yield _jev_server_for_session
-    _jev_server_for_session.reset()
+    server = _jev_server_for_session
+    yield server
+    unused = server.unused_answers if server.requests else []
+    server.reset()
+    if unused:
+        message = f"jev_server: an answer was chosen for {unused}, which no request asked"
+        warnings.warn(pytest.PytestWarning(message), stacklevel=1)

@@ -1,0 +1,84 @@
+"""One recorded HTTP exchange. Of its headers, only what is needed to read its bodies is kept."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+from urllib.parse import parse_qsl
+
+_CREDENTIAL_NAME = re.compile("auth|key|token|secret|cookie|session|signature|password", re.I)
+_JEV_PATH = re.compile("/(systemone|alpha/decisions)/?$")
+_PIECE = rb"[A-Za-z0-9_-]{8,}"
+# An escape is matched by itself, so that the `n` of `\n` never joins the piece after it.
+_ESCAPE_OR_PIECE = re.compile(rb"\\u....|\\.|" + _PIECE)
+
+Headers: TypeAlias = list[tuple[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """`content` is None where the recorder left it out."""
+
+    content: bytes | None
+    content_type: str = ""
+    encoding: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """`status` is 0 where no response was recorded."""
+
+    is_to_jev: bool
+    """Whether its URL is one of Jev's. A proxy's need not be, so the body has the last word."""
+    request: Body
+    status: int
+    response: Body
+
+
+class Credentials:
+    """The keys in a recording's headers and URLs, so that a body which repeats one can lose it."""
+
+    def __init__(self) -> None:
+        self._pieces: set[bytes] = set()
+
+    def note(self, named_values: Iterable[tuple[str, str]]) -> None:
+        for name, value in named_values:
+            if _CREDENTIAL_NAME.search(name):
+                pieces = re.findall(_PIECE, value.encode(errors="replace"))
+                # A cookie also holds plain words, such as `language`, which a state may well use.
+                self._pieces.update(p for p in pieces if len(p) >= 16 or not p.isalpha())
+
+    def removed_from(self, text: bytes) -> bytes:
+        """JSON text without them. Pieces are looked up, since there may be one for each call."""
+        if self._pieces.isdisjoint(_ESCAPE_OR_PIECE.findall(text)):
+            return text
+        return _ESCAPE_OR_PIECE.sub(
+            lambda found: b"[redacted]" if found[0] in self._pieces else found[0], text
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """A request or a response, as a recorder wrote it."""
+
+    headers: Headers
+    content: bytes | None
+
+    def body(self) -> Body:
+        named = {name.lower(): value for name, value in self.headers}
+        return Body(self.content, named.get("content-type", ""), named.get("content-encoding", ""))
+
+
+@dataclass(slots=True)
+class Recording:
+    """All that one file holds."""
+
+    exchanges: deque[Exchange] = field(default_factory=deque)
+    credentials: Credentials = field(default_factory=Credentials)
+
+    def add(self, url: str, request: Side, status: int, response: Side) -> None:
+        address, _, query = url.partition("?")
+        self.credentials.note([*request.headers, *response.headers, *parse_qsl(query)])
+        is_to_jev = _JEV_PATH.search(address) is not None
+        self.exchanges.append(Exchange(is_to_jev, request.body(), status, response.body()))
