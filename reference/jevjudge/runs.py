@@ -1,5 +1,6 @@
 """A run of an agent: its state while it goes, the points to go on from, and what it ends with."""
 
+import asyncio
 import json
 import uuid
 from dataclasses import asdict, dataclass, field
@@ -152,11 +153,14 @@ class Checkpoint:
 
 
 def checkpoint_of(error: BaseException) -> Checkpoint | None:
-    """The checkpoint of the run that raised `error`, or its cause, as under `asyncio.timeout`."""
+    """The checkpoint of the run that raised `error`, or of the run that led to it."""
     found = getattr(error, "checkpoint", None)
     if isinstance(found, Checkpoint):
         return found
-    return None if error.__cause__ is None else checkpoint_of(error.__cause__)
+    # asyncio answers a timeout or Ctrl-C by cancelling the run, and then raises another error.
+    was_cancelled = isinstance(error.__context__, asyncio.CancelledError)
+    earlier = error.__context__ if was_cancelled else error.__cause__
+    return None if earlier is None else checkpoint_of(earlier)
 
 
 def _to_json(point: Halt | Checkpoint) -> str:

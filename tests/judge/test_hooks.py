@@ -174,6 +174,34 @@ def test_hooks_given_as_an_iterator_guard_every_call():
     assert scene.results() == ["error: denied: no"] * 2
 
 
+chains = st.recursive(
+    st.sampled_from(["guard", "ask", "force", "in-place"]),
+    lambda inner: st.lists(inner, max_size=3),
+)
+
+
+@given(st.lists(chains, max_size=4))
+def test_in_any_nested_chain_what_runs_was_rewritten_once_each_judged_and_shown(names):
+    scene, judged, used = Scene(wants("ls")), [], []
+
+    def build(name):
+        if isinstance(name, list):
+            return by_hand(compose_before_tool(*map(build, name)))
+        used.append(name)
+        if name != "guard":
+            return {"ask": ask, "force": force, "in-place": force_in_place}[name]
+        seen = []
+        judged.append(seen)
+        return ToolGuard(rating(lambda state: seen.append(state["arguments"]["command"]) or 0))
+
+    scene.agent(*map(build, names), wait_for=scene.approve).run("go")
+    [command] = scene.ran
+    assert command == "ls" + " --force" * (used.count("force") + used.count("in-place"))
+    assert all(command in seen for seen in judged)
+    assert len(scene.shown) == used.count("ask")
+    assert all(command in request.prompt for request in scene.shown)
+
+
 rulings = st.sampled_from(
     [None, Ruling("no"), Ruling(requests=(Request("Sure?", id="r"),)), Ruling(arguments={"a": 1})]
 )

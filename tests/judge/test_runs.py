@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,20 @@ def test_a_tool_that_a_timeout_interrupts_is_not_started_again():
     assert scene.ran == ["slow", "next"]
     assert "interrupted" in scene.results()[0]
     assert checkpoint_of(ValueError()) is None
+
+
+def test_ctrl_c_under_asyncio_run_leaves_a_checkpoint():
+    async def interrupt(_attempt):
+        signal.raise_signal(signal.SIGINT)
+        await asyncio.sleep(60)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt) as failed:
+            asyncio.run(Scene().agent(verify=interrupt).arun("go"))
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert checkpoint_of(failed.value).messages[-1]["content"] == "Done."
 
 
 def test_a_checkpoint_releases_its_calls_once():
