@@ -28,7 +28,7 @@ def _validator(name: str) -> jsonschema_rs.Draft202012Validator:
     return jsonschema_rs.Draft202012Validator(schema(name))
 
 
-def violation(name: str, document: Any) -> str | None:
+def violation(name: str, document: object) -> str | None:
     """Where and how the document breaks the schema, if it does."""
     with suppress(ValueError):  # Such as a TOML date, which is not JSON.
         if _validator(name).is_valid(document):
