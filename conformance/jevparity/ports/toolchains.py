@@ -18,9 +18,6 @@ def bundled_programs() -> list[str]:
     return list(dict.fromkeys(program for programs in needed for program in programs))
 
 
-PROGRAMS = bundled_programs()
-
-
 def prefix() -> Path:
     return cache_folder() / "toolchains"
 
