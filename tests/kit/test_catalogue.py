@@ -5,7 +5,9 @@ import json
 
 import jsonschema
 import msgspec
+import pytest
 
+from jevparity import catalogue
 from jevparity.cases.suite import suite
 from jevparity.catalogue import CAPABILITIES, REQUIREMENTS, SUITE_VERSION, TRAITS
 from jevparity.files import DRIVERS
@@ -32,6 +34,31 @@ def test_every_requirement_has_cases_and_every_case_names_requirements(reference
     assert released | {*TRAITS} <= needed <= {*CAPABILITIES, *TRAITS}
 
 
+def test_a_group_stands_for_its_members_of_suite_1_for_good():
+    assert catalogue.expanded(["wire"]) == {"wire.requests", "wire.retries", "wire.timeouts"}
+    assert catalogue.expanded(["host"]) == {
+        f"host.{name}" for name in ("loop", "inline", "resume", "guardrails")
+    }
+    sizes = {group: len(members) for group, members in catalogue.GROUPS.items()}
+    assert sizes == {"wire": 3, "options": 7, "rules": 7, "host": 4, "guard": 5, "seams": 5}
+    assert catalogue.expanded(["guard.on"]) == {"guard.on"}
+
+
+def test_the_catalogues_tables_name_what_exists():
+    for scope in (*catalogue.PROFILES.values(), *catalogue.ADR_CHECKS):
+        assert {*scope.capabilities, *scope.one_of} <= {*CAPABILITIES}
+    for check in catalogue.ADR_CHECKS:
+        assert {*check.capabilities} <= {*catalogue.PROFILES["adr-0020"].capabilities}
+        assert {*check.requirements} <= {*catalogue.PROFILES["adr-0020"].requirements}
+    assert {trait for runtime in catalogue.RUNTIMES for trait in runtime.has} <= {*TRAITS}
+    for change in (*catalogue.WITHDRAWN, *catalogue.REWORDED):
+        assert change.requirement in REQUIREMENTS
+        assert 1 < change.suite <= SUITE_VERSION
+    for name in ("port", "policy"):
+        named = schema(name)["properties"]["profiles"]["items"]["enum"]
+        assert named == [*catalogue.PROFILES] == [*catalogue.PROFILE_NAMES]
+
+
 def test_a_released_suite_never_changes(reference):
     assert max(RELEASED) == max(case.since for case in cases_of(reference)) == SUITE_VERSION
     for version, digest in RELEASED.items():
@@ -39,6 +66,7 @@ def test_a_released_suite_never_changes(reference):
         assert hashlib.sha256(json.dumps(listed).encode()).hexdigest()[:16] == digest
 
 
+@pytest.mark.slow
 def test_every_message_follows_the_schema_is_ascii_and_hides_its_case(tmp_path):
     tee = 'tee "sent-$$" | "$0" "$1"'
     port = write_port(
@@ -59,6 +87,7 @@ def test_every_message_follows_the_schema_is_ascii_and_hides_its_case(tmp_path):
     assert not [result["case"] for result in run.results if result["case"] in everything]
 
 
+@pytest.mark.slow
 def test_list_and_explain():
     listed = jevparity("list").stdout
     assert all(word in listed for word in ("toolnexus-python", "guard.deny-only", "fixture/"))

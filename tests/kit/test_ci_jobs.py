@@ -29,6 +29,7 @@ def act(tmp_path, **inputs):
     )
 
 
+@pytest.mark.slow
 def test_the_action_annotates_summarises_and_fails_the_step(tmp_path):
     patched_port(tmp_path, "html-escaping")
     done = act(tmp_path)
@@ -39,13 +40,15 @@ def test_the_action_annotates_summarises_and_fails_the_step(tmp_path):
     ).read_text()
 
 
+@pytest.mark.slow
 def test_the_action_passes_the_reference_but_never_on_an_earlier_report(tmp_path):
-    assert act(tmp_path, port="reference", strict="true").returncode == 0
+    assert act(tmp_path, port="reference", strict="true", profile="client\nguard").returncode == 0
     assert act(tmp_path, port="$(touch planted)").returncode == 2
     assert not (tmp_path / "planted").exists()
 
 
 @pytest.mark.parametrize(("port", "status"), [("reference", 0), ("nowhere", 2)])
+@pytest.mark.slow
 def test_the_gitlab_job(tmp_path, port, status):
     job = yaml.safe_load((ROOT / "ci/gitlab.yml").read_text())[".jevparity"]
     after_installing = "\n".join(job["script"][2:]).replace("/tmp/jevparity", sys.prefix)

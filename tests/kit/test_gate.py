@@ -1,21 +1,23 @@
 """The release gate, known failures, diff and merge, on stored reports."""
 
-import copy
 import json
 import subprocess
 
+import msgspec
 import pytest
 import tomli
 
+from jevparity.gating.families import members
+from tests.stored.runs import command, stored_run
 from tests.support import Run, jevparity, need_programs, patched_port, unruly_port
 
 
 @pytest.fixture
-def stored(reference, tmp_path):
+def stored(tmp_path):
     """Writes the reference's report, changed by a function of it and its port."""
 
     def write(change=lambda report, port: None, name="report.json"):
-        report = copy.deepcopy(reference.report)
+        report = json.loads(msgspec.json.encode(stored_run()))
         change(report, report["ports"][0])
         (tmp_path / name).write_text(json.dumps(report))
         return tmp_path / name
@@ -33,8 +35,7 @@ def turning(requirement, outcome, **more):
 
 
 def gate(*arguments):
-    done = jevparity("gate", *arguments)
-    return done.returncode, done.stdout + done.stderr
+    return command("gate", *arguments)
 
 
 def test_levels_decide(stored):
@@ -90,6 +91,7 @@ def test_a_report_is_read_as_people_save_it_and_refused_when_cut(stored):
         assert gate(path)[0] == 2
 
 
+@pytest.mark.slow
 def test_dropping_a_claim_a_composition_or_a_port_cannot_turn_it_green(tmp_path, stored):
     narrow = Run(tmp_path / "out", unruly_port(tmp_path / "port", "wire-only"))
     assert gate(narrow.out)[0] == 0
@@ -111,6 +113,7 @@ def test_dropping_a_claim_a_composition_or_a_port_cannot_turn_it_green(tmp_path,
         assert (status, expected[1] in output) == (expected[0], True), output
 
 
+@pytest.mark.slow
 def test_the_gate_can_insist_on_the_commit(tmp_path, stored):
     need_programs("git")
     port = unruly_port(tmp_path / "port", "wire-only")
@@ -149,6 +152,7 @@ def test_a_pinned_port_is_not_gated_on_newer_cases(stored):
     assert (status, "newer than the pinned suite" in output) == (0, True)
 
 
+@pytest.mark.slow
 def test_known_failures_are_written_tolerated_shown_and_kept_honest(tmp_path):
     port = patched_port(tmp_path / "port", "html-escaping", extra="# A note to keep.\n")
     file = port / "port.toml"
@@ -158,7 +162,8 @@ def test_known_failures_are_written_tolerated_shown_and_kept_honest(tmp_path):
     listed = file.read_text()
     assert "# A note to keep." in listed
     entries = tomli.loads(listed)["known_failures"]
-    assert {case for entry in entries for case in entry["cases"]} == failing.cases("fail")
+    families = (family for entry in entries for family in entry["cases"])
+    assert {case for family in families for case in members(family)} == failing.cases("fail")
     assert jevparity("known", failing.out, file, "--reason", "Another.").returncode == 0
     assert file.read_text() == listed
 
@@ -180,7 +185,7 @@ def test_an_overlay_covers_only_the_cases_that_it_names(tmp_path, stored):
                 result.update(outcome="fail", cause="c")
 
     report, overlay = stored(two_breaches), tmp_path / "known.toml"
-    assert jevparity("known", report, overlay).returncode == 0
+    assert command("known", report, overlay)[0] == 0
     assert gate(report, "--known", overlay)[0] == 0
     written = overlay.read_text()
     for old, new, status, said in [
@@ -198,8 +203,7 @@ def test_diff_tells_regressions_from_fixes(stored):
     good = stored(name="good.json")
 
     def diff(old, new):
-        done = jevparity("diff", old, new)
-        return done.returncode, done.stdout
+        return command("diff", old, new)
 
     bad = stored(turning("request.auth", "fail"))
     assert diff(good, good) == (0, "0 changes, 0 regressions\n")
@@ -218,7 +222,8 @@ def test_diff_tells_regressions_from_fixes(stored):
     assert "no longer claims llm" in said
 
 
-def test_shards_merge_into_the_whole_run(tmp_path, reference, stored):
+@pytest.mark.slow
+def test_shards_merge_into_the_whole_run(tmp_path, reference):
     shards = [Run(tmp_path / str(part), "--shard", f"{part}/2").out for part in (1, 2)]
     assert gate(shards[0])[0] == 2
     assert gate(shards[0], shards[0])[0] == 2
@@ -233,8 +238,8 @@ def test_merge_keeps_the_worse_result_and_refuses_other_suites(tmp_path, stored)
     assert gate(stored(turning("request.auth", "fail")), good)[0] == 1
     for change in ({"suite": 2}, {"fixtures": "abc"}):
         other = stored(lambda report, port, change=change: report.update(change))
-        done = jevparity("merge", good, other, "--out", tmp_path / "out")
-        assert (done.returncode, "different suites" in done.stderr) == (2, True)
+        status, said = command("merge", good, other, "--out", tmp_path / "out")
+        assert (status, "different suites" in said) == (2, True)
     second = stored(lambda report, port: port.update(name="second"))
-    assert jevparity("merge", good, second, "--out", tmp_path / "out").returncode == 0
+    assert command("merge", good, second, "--out", tmp_path / "out")[0] == 0
     assert "reference, second" in (tmp_path / "out/verdict.md").read_text()

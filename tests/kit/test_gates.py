@@ -28,6 +28,7 @@ def test_the_reference_passes_every_requirement_with_nothing_unclaimed(reference
         ("asking-skips-later-hooks", "Deny-only", "guard.deny-only"),
     ],
 )
+@pytest.mark.slow
 def test_a_port_broken_for_one_gate_fails_that_gate(tmp_path, patch, gate, requirement):
     gates = "fixture/ or static/ or pathb/list or deny-only/list/first"
     run = Run(tmp_path / "out", patched_port(tmp_path, patch), "-k", gates)
@@ -47,6 +48,7 @@ def test_a_byte_mismatch_shows_where_and_why(tmp_path):
 
 
 @pytest.mark.parametrize("cheat", ["canned", "refuses-all", "says-nothing"])
+@pytest.mark.slow
 def test_an_adapter_that_sends_nothing_passes_nothing(tmp_path, cheat):
     run = Run(tmp_path / "out", unruly_port(tmp_path, cheat))
     assert run.status == 1

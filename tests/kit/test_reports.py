@@ -48,6 +48,7 @@ def test_the_published_schema_is_the_models_and_accepts_reports(reference, escap
         jsonschema.validate(run.report, published)
 
 
+@pytest.mark.slow
 def test_two_runs_of_an_unchanged_port_give_the_same_markdown(tmp_path):
     port = patched_port(tmp_path / "port", "asking-skips-later-hooks")
     first, second = (
@@ -143,6 +144,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
+@pytest.mark.slow
 def test_the_page_filters_and_shows_a_byte_diff_on_a_click(browser, escaping):
     page, fetched = browser.new_page(), []
     page.on("request", lambda request: fetched.append(request.url))
@@ -164,6 +166,7 @@ def test_the_page_filters_and_shows_a_byte_diff_on_a_click(browser, escaping):
     assert len(fetched) == 1
 
 
+@pytest.mark.slow
 def test_the_page_runs_nothing_from_an_adapter(browser, hostile):
     page = browser.new_page()
     page.goto((hostile.out / "report.html").as_uri())

@@ -1,26 +1,48 @@
 """What users stored in format 1 opens whole. These files are never edited."""
 
 import json
-from pathlib import Path
+
+import pytest
 
 import jevjudge
 from jevparity.cases.data.loading import load_fixtures
 from jevparity.gating.known import read_known
 from jevparity.gating.policy import read_policy
 from jevparity.ports.config import load_port
-from tests.support import jevparity
-
-STORED = Path(__file__).parent / "format-1"
+from tests.stored.runs import STORED, command, objections, ruled, stored_bytes, stored_run
 
 
 def test_a_report_renders_again_with_nothing_lost(tmp_path):
-    assert jevparity("merge", STORED / "report.json", "--out", tmp_path).returncode == 0
+    assert command("merge", STORED / "report.json", "--out", tmp_path)[0] == 0
     before, after = (json.loads((f / "report.json").read_bytes()) for f in (STORED, tmp_path))
     for port in after["ports"]:  # The fields that format 1 has gained since, all empty.
         source = port["source"]
         assert not any([port.pop("profiles"), source.pop("content"), source.pop("loaded_from")])
     assert after == before
     assert "Fixed in 2.0." in (tmp_path / "verdict.md").read_text()
+
+
+def test_every_bundled_ports_run_gates_as_it_did(tmp_path):
+    (tmp_path / "report.json").write_bytes(stored_bytes())
+    status, said = command("gate", tmp_path, "--policy", STORED / "policy.toml")
+    assert (status, said.count(": ADR 0020: conformant (")) == (1, 7)
+    assert [line.split()[1] for line in said.splitlines() if line.startswith("  ! ")] == [
+        "fails"
+    ] * 3
+
+
+@pytest.mark.parametrize("name", ["reference", "sample-go"])
+def test_a_port_file_still_passes_a_run_that_it_passed(name):
+    report, config = stored_run(name), load_port(str(STORED)).config
+    report.ports[0].requires, report.ports[0].pinned_suite = config.requires, config.suite
+    assert objections(ruled(report, strict=True)) == ""
+
+
+def test_a_list_of_known_failures_still_covers_its_run():
+    known = read_known(STORED / "known-by-case.toml")
+    assert ruled(stored_run("typesafe-python")).ruling.status == 1
+    view = ruled(stored_run("typesafe-python"), known=known, strict=True)
+    assert view.headline == "client: passes with known failures"
 
 
 def test_a_maintainers_files_open():

@@ -1,6 +1,5 @@
 """The verdict in a few words: an answer for each profile, such as "client: conformant"."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -49,11 +48,14 @@ def headline_of(port: PortReport, ruling: Ruling) -> Headline:
     if not profiles:
         answer = _answer(port, ruling, None)
         return Headline(f"no profile: {answer}" if port.hello else str(answer), answer)
-    titles: dict[Answer, list[str]] = defaultdict(list)
-    for held in _worth_naming(port, ruling, profiles):
-        titles[_answer(port, ruling, held)].append(PROFILES[held.name].title)
-    text = "; ".join(f"{', '.join(names)}: {answer}" for answer, names in titles.items())
-    return Headline(text, worst(titles))
+    named = _worth_naming(port, ruling, profiles)
+    answers = {held.name: _answer(port, ruling, held) for held in named}
+    # The ADR has a clause to itself, and the rest share one for each answer.
+    clauses = [f"{PROFILES[ADR].title}: {answers[ADR]}"] if ADR in answers else []
+    for answer in Answer:
+        if names := [name for name in answers if name != ADR and answers[name] == answer]:
+            clauses.append(f"{', '.join(PROFILES[name].title for name in names)}: {answer}")
+    return Headline("; ".join(clauses), worst(answers.values()))
 
 
 def _worth_naming(
