@@ -128,13 +128,13 @@ def withdrawal(requirement_id: str, case: str) -> Withdrawal | None:
     return next(fitting, None)
 
 
-def wordings(requirement_id: str, cause: str) -> set[str]:
-    """A cause, and all that later suites have called it."""
-    found = {cause}
+def is_same_cause(requirement_id: str, earlier: str, later: str) -> bool:
+    """Whether two causes are one, in whatever spacing and however suites have reworded it."""
+    wordings = [earlier.split()]
     for change in sorted(REWORDED, key=lambda change: change.suite):
-        if change.requirement == requirement_id and change.was in found:
-            found.add(change.now)
-    return found
+        if change.requirement == requirement_id and change.was.split() in wordings:
+            wordings.append(change.now.split())
+    return later.split() in wordings
 
 
 def requirement(name: str) -> Requirement:

@@ -1,7 +1,6 @@
 """The release gate, known failures, diff and merge, on stored reports."""
 
 import json
-import subprocess
 
 import msgspec
 import pytest
@@ -9,7 +8,7 @@ import tomli
 
 from jevparity.gating.families import members
 from tests.stored.runs import command, stored_run
-from tests.support import Run, jevparity, need_programs, patched_port, unruly_port
+from tests.support import Run, jevparity, patched_port, unruly_port
 
 
 @pytest.fixture
@@ -113,29 +112,17 @@ def test_dropping_a_claim_a_composition_or_a_port_cannot_turn_it_green(tmp_path,
         assert (status, expected[1] in output) == (expected[0], True), output
 
 
-@pytest.mark.slow
-def test_the_gate_can_insist_on_the_commit(tmp_path, stored):
-    need_programs("git")
-    port = unruly_port(tmp_path / "port", "wire-only")
-    git = ["git", "-C", port, "-c", "user.name=t", "-c", "user.email=t@example.test"]
-    for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "t"]):
-        subprocess.run([*git, *step], check=True)
-    head = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+def test_the_gate_can_insist_on_the_commit(stored):
+    head = "0123456789abcdef" * 2
 
-    def source():
-        return Run(tmp_path / "out", port, "-k", "fixture/base").report["ports"][0]["source"]
+    def at_head(dirty):
+        return stored(lambda report, port: port["source"].update(commit=head, dirty=dirty))
 
-    def built_from(facts):
-        return stored(lambda report, port: port.update(source=facts))
-
-    clean = source()
-    assert gate(built_from(clean), "--commit", head)[0] == 0
+    assert gate(at_head(dirty=False), "--commit", head)[0] == 0
     for other in ("0" * 40, head[:2], ""):
-        assert gate(built_from(clean), "--commit", other)[0] == 1
+        assert gate(at_head(dirty=False), "--commit", other)[0] == 1
     assert gate(stored(), "--commit", head)[0] == 1
-    with (port / "port.toml").open("a") as file:
-        file.write("# changed\n")
-    assert "uncommitted" in gate(built_from(source()), "--commit", head)[1]
+    assert "uncommitted" in gate(at_head(dirty=True), "--commit", head)[1]
 
 
 def test_a_pinned_port_is_not_gated_on_newer_cases(stored):

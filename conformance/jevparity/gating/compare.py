@@ -71,7 +71,9 @@ def _outcomes(old: PortReport, new: PortReport) -> Iterator[Change]:
         case, requirement = key
         cause = after[key].cause if key in after and now != "pass" else ""
         kind = _kind(was, now) if was != now else None
-        if was == now == "fail" and cause not in catalogue.wordings(requirement, before[key].cause):
+        if was == now == "fail" and not catalogue.is_same_cause(
+            requirement, before[key].cause, cause
+        ):
             kind = "fails in another way"
         if (
             kind == "no longer judged"

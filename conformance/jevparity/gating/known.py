@@ -56,7 +56,7 @@ class KnownList:
             entries = [
                 entry
                 for entry in exact
-                if result.cause in catalogue.wordings(entry.requirement, entry.cause or "")
+                if catalogue.is_same_cause(entry.requirement, entry.cause or "", result.cause)
             ]
         return entries[-1] if entries else None
 

@@ -35,6 +35,11 @@ def test_an_entry_without_a_cause_is_noted_and_yields_to_one_that_has_it():
     assert ruled(failing(ALLOWS), known=[ENTRY, vague]).ruling.status == 1
 
 
+def test_a_pasted_cause_may_differ_in_its_spaces():
+    pasted = replace(ENTRY, cause=ASKS.replace(" ", "\xa0") + " ")
+    assert ruled(failing(), known=[pasted]).ruling.status == 0
+
+
 def test_a_case_with_braces_in_its_name_is_no_family():
     report = stored_run()
     results = report.ports[0].results
@@ -49,7 +54,7 @@ def test_an_entry_for_a_withdrawn_failure_is_a_notice(monkeypatch, case):
     assert ruled(stored_run(), known=[entry]).ruling.status == 1
     withdrawal = catalogue.Withdrawal("retry.statuses", ("retry/status/*",), 2, "our slip")
     monkeypatch.setattr(catalogue, "WITHDRAWN", [withdrawal])
-    view = ruled(stored_run(), known=[entry], strict=False)
+    view = ruled(stored_run(), known=[entry])
     assert view.headline == "ADR 0020: conformant"
     assert "suite 2 withdrew a failure of retry.statuses (our slip)" in output.verdict(view)
     assert ruled(failing(ALLOWS), known=[entry]).ruling.status == 1
