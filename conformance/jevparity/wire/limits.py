@@ -69,6 +69,8 @@ def surely_too_large(state: Json, questions: JsonObject) -> str | None:
 
 def maybe_too_large(state: Json, questions: JsonObject) -> bool:
     """Whether a port might split or refuse a request, by a cautious estimate and with a margin."""
+    if len(msgspec.json.encode([state, questions])) <= _CAUTIOUS_BUDGET.question:
+        return False  # No token is less than a byte.
     keyed = [{key: question} for key, question in questions.items()]
     return any(_passed(_CAUTIOUS_BUDGET, count, state, keyed) for count in (_most_tokens, tokens))
 

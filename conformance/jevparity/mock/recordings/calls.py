@@ -87,10 +87,10 @@ def _request(exchange: Exchange, sent: bytes | None) -> JsonObject:
 
 
 def _unreadable(exchange: Exchange) -> str:
+    if exchange.request.encoding:
+        return "the recorder lost or damaged the compressed request; record with compression off"
     if exchange.request.content is None:
         return "the request's body was not recorded"
-    if exchange.request.encoding:
-        return "the recorder damaged the compressed request; record with compression off"
     return "the request's body is neither JSON nor whole multipart"
 
 

@@ -44,10 +44,13 @@ class Credentials:
 
     def note(self, named_values: Iterable[tuple[str, str]]) -> None:
         for name, value in named_values:
-            if _CREDENTIAL_NAME.search(name):
-                pieces = re.findall(_PIECE, value.encode(errors="replace"))
-                # A cookie also holds plain words, such as `language`, which a state may well use.
-                self._pieces.update(p for p in pieces if len(p) >= 16 or not p.isalpha())
+            if not _CREDENTIAL_NAME.search(name):
+                continue
+            for piece in re.findall(_PIECE, value.encode(errors="replace")):
+                # These headers hold counts too, and cookies hold words, which a state may well use.
+                is_word = "cookie" in name.lower() and piece.isalpha() and len(piece) < 16
+                if not (is_word or piece.isdigit()):
+                    self._pieces.add(piece)
 
     def removed_from(self, text: bytes) -> bytes:
         """JSON text without them. Pieces are looked up, since there may be one for each call."""
@@ -79,6 +82,7 @@ class Recording:
 
     def add(self, url: str, request: Side, status: int, response: Side) -> None:
         address, _, query = url.partition("?")
-        self.credentials.note([*request.headers, *response.headers, *parse_qsl(query)])
+        in_url = [*parse_qsl(query), ("password", address.rpartition("@")[0])]
+        self.credentials.note([*request.headers, *response.headers, *in_url])
         is_to_jev = _JEV_PATH.search(address) is not None
         self.exchanges.append(Exchange(is_to_jev, request.body(), status, response.body()))
