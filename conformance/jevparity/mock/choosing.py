@@ -24,7 +24,10 @@ class _Choice:
 
 
 class ChosenAnswers:
-    """Answers by question key. One for a key beats `*`, and a later one beats an earlier."""
+    """Answers by question key.
+
+    One with a `when` beats one without; then one for a key beats `*`; then the later wins.
+    """
 
     def __init__(self) -> None:
         self._values: dict[_Choice, Json] = {}
@@ -48,17 +51,16 @@ class ChosenAnswers:
         self._used |= {choice for choice in self._values if choice.key in questions}
         text = msgspec.json.encode(state)
         applying = [c for c in self._values if msgspec.json.encode(c.when)[1:-1] in text]
-        # Sorted, so that a choice for some states beats one for all, whichever came first.
-        applying.sort(key=lambda choice: bool(choice.when))
-        by_key = {choice.key: choice for choice in applying}
+        applying.sort(key=lambda choice: (bool(choice.when), choice.key != ANY_QUESTION))
         given = {}
         for key in questions:
-            question, choice = members(questions[key]), by_key.get(key)
-            if choice is None and (fallback := by_key.get(ANY_QUESTION)):
-                choice = fallback if _suits(question, self._values[fallback]) else None
-            if choice is not None:
-                self._used.add(choice)
-                given[key] = _answer(key, question, self._values[choice])
+            question = members(questions[key])
+            for choice in reversed(applying):
+                value = self._values[choice]
+                if choice.key == key or (choice.key == ANY_QUESTION and _suits(question, value)):
+                    self._used.add(choice)
+                    given[key] = _answer(key, question, value)
+                    break
         return given
 
 

@@ -20,7 +20,8 @@ class Recorded:
             asked, model = _digest(request), str(request.get("model"))
             reply = msgspec.json.encode(response)
             self._replies[asked, model] = self._replies[asked, None] = reply
-            self.models.add(model)
+            if "model" in request:
+                self.models.add(model)
 
     def reply_to(self, request: JsonObject) -> JsonObject | None:
         asked, model = _digest(request), str(request.get("model"))

@@ -6,19 +6,23 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from jevparity.pytest_front.withdrawal import withdraw_if_a_run
+
 if TYPE_CHECKING:
     from jevparity.mock.pytest_mount import JevServer
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    # No later hook runs if pytest refuses the command line.
+    withdraw_if_a_run(pluginmanager)
     add = parser.getgroup("jevparity", "conformance to ADR 0020").addoption
     add(
         "--jevparity",
         action="append",
         nargs="?",
-        const="reference",
         metavar="PORT",
-        help="Run the suite on this port. Repeat it for several. Default: reference.",
+        help="Run the suite on this port. Repeat it for several. "
+        "Default: the port.toml here, or else reference.",
     )
     add("--jevparity-out", default="jevparity-report", metavar="DIR", help="Where reports go.")
     add("--jevparity-fixtures", action="append", default=[], metavar="PATH", help="Your fixtures.")
