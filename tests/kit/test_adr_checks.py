@@ -1,4 +1,4 @@
-"""Each gate passes the reference, fails a port broken for it, and cannot be passed by cheating."""
+"""The ADR's four checks pass the reference, fail a broken port, and cannot be cheated."""
 
 import pytest
 
@@ -6,21 +6,21 @@ from jevparity.catalogue import REQUIREMENTS
 from tests.support import Run, patched_port, unruly_port
 
 
-def gate_row(run):
+def check_row(run):
     header, _, row = [line for line in run.verdict.splitlines() if line.startswith("|")][:3]
     cells = ([cell.strip() for cell in line.split("|")[2:6]] for line in (header, row))
-    return {gate: cell.split()[0] for gate, cell in zip(*cells, strict=True)}
+    return {check: cell.split()[0] for check, cell in zip(*cells, strict=True)}
 
 
 def test_the_reference_passes_every_requirement_with_nothing_unclaimed(reference):
     assert reference.status == 0
     assert reference.outcomes() == {requirement: {"pass"} for requirement in REQUIREMENTS}
     assert reference.verdict.startswith("# ADR 0020: conformant\n")
-    assert set(gate_row(reference).values()) == {"pass"}
+    assert set(check_row(reference).values()) == {"pass"}
 
 
 @pytest.mark.parametrize(
-    ("patch", "gate", "requirement"),
+    ("patch", "check", "requirement"),
     [
         ("html-escaping", "Byte identity", "canonical.bytes"),
         ("static-ignores-state", "Static verdicts", "static.verdicts"),
@@ -29,12 +29,12 @@ def test_the_reference_passes_every_requirement_with_nothing_unclaimed(reference
     ],
 )
 @pytest.mark.slow
-def test_a_port_broken_for_one_gate_fails_that_gate(tmp_path, patch, gate, requirement):
-    gates = "fixture/ or static/ or pathb/list or deny-only/list/first"
-    run = Run(tmp_path / "out", patched_port(tmp_path, patch), "-k", gates)
+def test_a_port_broken_for_one_check_fails_that_check(tmp_path, patch, check, requirement):
+    selected = "fixture/ or static/ or pathb/list or deny-only/list/first"
+    run = Run(tmp_path / "out", patched_port(tmp_path, patch), "-k", selected)
     assert run.status == 1
     assert requirement in run.requirements("fail")
-    assert [name for name, state in gate_row(run).items() if state == "FAIL"] == [gate]
+    assert [name for name, state in check_row(run).items() if state == "FAIL"] == [check]
 
 
 def test_a_byte_mismatch_shows_where_and_why(tmp_path):
