@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from urllib.parse import urlsplit
 
 from jevparity.files import DRIVERS
 
@@ -90,6 +91,7 @@ def act_up(message):
         case "markup":
             raise adapter.sdk.ClassifierError(MARKUP)
         case "dumps-environment":
+            print(urlsplit(os.environ["DATABASE_URL"]).password, file=sys.stderr)
             sys.exit(" ".join(v for k, v in os.environ.items() if k.startswith("PLANTED")))
     return json.loads(reply)["ok"]
 

@@ -7,7 +7,7 @@ import sys
 import junitparser
 import pytest
 
-from tests.support import Run, patched_port, unruly_port
+from tests.support import Run, patched_port, small_port, unruly_port
 
 
 def run_pytest(folder, *arguments):
@@ -19,6 +19,7 @@ def results(folder):
     return json.loads((folder / "jevparity-report/report.json").read_text())["ports"][0]["results"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [[], ["-n", "2"]])
 def test_a_test_for_each_case_and_the_same_report(tmp_path, reference, workers):
     (tmp_path / "test_unrelated.py").write_text("raise SystemExit")
@@ -29,6 +30,7 @@ def test_a_test_for_each_case_and_the_same_report(tmp_path, reference, workers):
     assert (tmp_path / "jevparity-report/verdict.md").read_text() == reference.verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [[], ["-n", "2"]])
 def test_failures_are_failed_tests_with_their_evidence(tmp_path, workers):
     port = patched_port(tmp_path / "port", "html-escaping")
@@ -42,6 +44,7 @@ def test_failures_are_failed_tests_with_their_evidence(tmp_path, workers):
     assert failed == Run(tmp_path / "cli", port, "-k", "fixture").cases("fail")
 
 
+@pytest.mark.slow
 def test_nothing_judged_is_not_a_pass_and_a_bad_port_is_a_usage_error(tmp_path):
     port = unruly_port(tmp_path / "port", "wire-only")
     done = run_pytest(tmp_path, f"--jevparity={port}", "-k", "static")
@@ -50,7 +53,17 @@ def test_nothing_judged_is_not_a_pass_and_a_bad_port_is_a_usage_error(tmp_path):
     assert (done.returncode, "did you mean 'reference'" in done.stderr) == (4, True)
 
 
+@pytest.mark.slow
 def test_it_runs_beside_tests_that_are_named(tmp_path):
     (tmp_path / "test_own.py").write_text("def test_hardened(jev_server): assert jev_server.url")
     done = run_pytest(tmp_path, "test_own.py", "--jevparity", "reference", "-k", "hardened")
     assert (done.returncode, "2 passed" in done.stdout) == (0, True), done.stdout
+
+
+def test_the_bare_option_tests_the_port_here_with_the_names_of_pytest_8_3(tmp_path):
+    (tmp_path / "older.py").write_text("import pytest\nvars(pytest).pop('TerminalReporter', None)")
+    small_port(tmp_path, name="mine")
+    options = "-p older --jevparity --jevparity-profile client -k fixture/base"
+    done = run_pytest(tmp_path, *options.split())
+    [port] = json.loads((tmp_path / "jevparity-report/report.json").read_text())["ports"]
+    assert (port["name"], port["profiles"], done.returncode) == ("mine", ["client"], 1)

@@ -20,6 +20,7 @@ main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("behaviour", "cause"),
     [
@@ -62,6 +63,7 @@ def test_the_runners_memory_stays_bounded(tmp_path, behaviour):
     assert peak / (1024 if sys.platform == "linux" else 1024**2) < 300
 
 
+@pytest.mark.slow
 def test_an_adapter_that_never_reads_is_given_up(tmp_path):
     hello = {"protocol": 1, "sdk": {"name": "s", "version": "1"}, "runtime": "sh"}
     reply = json.dumps({"id": 1, "ok": hello | {"capabilities": ["wire"]}})
@@ -76,6 +78,7 @@ def test_an_adapter_that_never_reads_is_given_up(tmp_path):
     assert leftovers(port) == []
 
 
+@pytest.mark.slow
 def test_one_operation_that_always_crashes_does_not_stop_the_others(tmp_path):
     run = Run(
         tmp_path / "out",
@@ -88,6 +91,7 @@ def test_one_operation_that_always_crashes_does_not_stop_the_others(tmp_path):
     assert run.outcomes()["canonical.bytes"] == {"pass"}
 
 
+@pytest.mark.slow
 def test_a_late_request_is_charged_to_nobody(tmp_path):
     port = unruly_port(tmp_path / "port", "requests-late", extra="processes = 1")
     run = Run(
@@ -96,6 +100,7 @@ def test_a_late_request_is_charged_to_nobody(tmp_path):
     assert (run.status, {result["outcome"] for result in run.results}) == (0, {"pass"})
 
 
+@pytest.mark.slow
 def test_a_crash_on_the_behaviour_under_test_is_a_failure_and_no_refusal(tmp_path):
     port = unruly_port(tmp_path / "port", "dies-on-invalid")
     run = Run(
@@ -166,6 +171,7 @@ def test_an_interrupted_run_leaves_a_report_that_cannot_pass(tmp_path, short_run
 
 def test_the_users_environment_reaches_no_report_and_their_keys_no_adapter(tmp_path):
     planted = {"PLANTED_HOST": "db.internal.example", "PLANTED_TOKEN": "hunter2-hunter2"}
+    planted["DATABASE_URL"] = "postgres://app:swordfish@db/app"
     run = Run(
         tmp_path / "out",
         unruly_port(tmp_path, "dumps-environment"),
@@ -176,6 +182,7 @@ def test_the_users_environment_reaches_no_report_and_their_keys_no_adapter(tmp_p
     written = "".join(file.read_text() for file in run.out.iterdir())
     assert "$PLANTED_HOST" in run.verdict
     assert "PLANTED_TOKEN" not in written
+    assert ("password in $DATABASE_URL" in run.verdict, "swordfish" in written) == (True, False)
     assert not any(value in written for value in planted.values())
 
 

@@ -111,7 +111,7 @@ def _record_of(
 
 def _last_build(port: Port) -> _Record | None:
     try:
-        text = (build_folder(port) / _RECORD).read_text()
+        text = (build_folder(port) / _RECORD).read_bytes()
         return msgspec.convert(json.loads(text), _Record)
     except (OSError, ValueError):
         return None
@@ -119,7 +119,7 @@ def _last_build(port: Port) -> _Record | None:
 
 def _save(port: Port, record: _Record) -> None:
     # The standard library's JSON can hold a file name that is not UTF-8.
-    (build_folder(port) / _RECORD).write_text(json.dumps(msgspec.to_builtins(record)))
+    (build_folder(port) / _RECORD).write_text(json.dumps(msgspec.to_builtins(record)), "ascii")
 
 
 def _empty(folder: Path) -> None:

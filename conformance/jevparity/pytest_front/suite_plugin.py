@@ -6,6 +6,7 @@ controller writes the files.
 
 import shutil
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
@@ -137,7 +138,7 @@ class SuitePlugin:
         hook.pytest_runtest_logstart(nodeid=item.nodeid, location=location)
         hook.pytest_runtest_logreport(report=report)
         # pytest's own JUnit writer closes a test case on its teardown.
-        if self._config.option.xmlpath:
+        if self._config.getoption("xmlpath", None):
             ended = pytest.TestReport(item.nodeid, location, {}, "passed", None, "teardown")
             hook.pytest_runtest_logreport(report=ended)
         hook.pytest_runtest_logfinish(nodeid=item.nodeid, location=location)
@@ -153,7 +154,9 @@ class SuitePlugin:
                 lambda port, names: [n for n in names if (port, n) in selected],
             )
         try:
-            self._view = self._batch()
+            # The project's `filterwarnings = error` would turn a library's notice into a result.
+            with warnings.catch_warnings(action="default"):
+                self._view = self._batch()
         except (KitError, OSError) as error:
             pytest.exit(visible(str(error)), pytest.ExitCode.USAGE_ERROR)
         if not self._view.report.complete:

@@ -17,7 +17,7 @@ from jevparity.cases.suite import suite
 from jevparity.catalogue import PROFILE_NAMES, REQUIREMENTS, SUITE_VERSION, ProfileName
 from jevparity.errors import KitError, unknown
 from jevparity.files import read_text
-from jevparity.gating.known import apply_known, read_known
+from jevparity.gating.known import apply_known, listed_cases, read_known
 from jevparity.ports.config import Port, load_ports
 from jevparity.ports.process import AdapterFault
 from jevparity.protocol import Hello
@@ -63,6 +63,9 @@ def make_plan(
 ) -> Plan:
     ports = load_ports(specs, sdk)
     reserve_descriptors(ports)
+    for port in ports:
+        for entry in port.config.known_failures:
+            listed_cases(entry)  # A malformed family is refused now, not after the whole run.
     return Plan(
         ports,
         secrets.randbelow(2**31) if seed is None else seed,

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -143,7 +144,12 @@ class Session:
 
     async def _start(self, launcher: Sequence[str] = ()) -> AdapterProcess:
         port = self.port
-        env = adapter_environment() | build.port_environment(port) | canary_environment(self.seed)
+        # One canary is not ASCII, and must arrive as UTF-8 whatever the kit's own locale.
+        canaries = {
+            name: os.fsdecode(value.encode())
+            for name, value in canary_environment(self.seed).items()
+        }
+        env = adapter_environment() | build.port_environment(port) | canaries
         command = [build.expand(port, argument) for argument in port.config.command]
         process = AdapterProcess(self._children, self._on_late)
         await process.start([*launcher, *command], port.folder, env)

@@ -61,11 +61,11 @@ def test_a_port_is_held_to_its_own_profiles_and_the_runs(tmp_path):
 
 
 def test_the_handshake_is_judged_as_said_and_shown_alike_in_any_job(monkeypatch):
-    [plain] = runner.run(plan_for("reference", k="options/parity")).ports
+    [plain] = runner.run(plan_for("reference", k="options/surface")).ports
     assert {found.outcome for found in plain.results} == {"pass"}
     monkeypatch.setenv("CI_JOB_STAGE", "evaluate")
     monkeypatch.setenv("CI_JOB_NAME", "jevjudge")
-    assert runner.run(plan_for("reference", k="options/parity")).ports == [plain]
+    assert runner.run(plan_for("reference", k="options/surface")).ports == [plain]
 
 
 def test_no_part_of_a_handshake_carries_a_password_or_a_path_to_the_report(tmp_path, monkeypatch):
