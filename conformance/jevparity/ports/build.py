@@ -16,6 +16,7 @@ from pathlib import Path
 import msgspec
 
 from jevparity.errors import KitError
+from jevparity.files import replacing
 from jevparity.ports import git, toolchains
 from jevparity.ports.children import Children
 from jevparity.ports.config import Port
@@ -82,7 +83,7 @@ async def build(port: Port, children: Children, read_sdk: Callable[[], Digests])
                 return
             outputs = last.outputs if last else set()
             # What was compiled from a file that is now deleted would stay, and be tested.
-            if last is None or last.sdk.keys() - before.keys() - outputs:
+            if last and last.sdk.keys() - before.keys() - outputs:
                 _empty(folder)
             _save(port, _Record(None, before, outputs))
             for command in port.config.build.commands:
@@ -119,7 +120,8 @@ def _last_build(port: Port) -> _Record | None:
 
 def _save(port: Port, record: _Record) -> None:
     # The standard library's JSON can hold a file name that is not UTF-8.
-    (build_folder(port) / _RECORD).write_text(json.dumps(msgspec.to_builtins(record)), "ascii")
+    with replacing(build_folder(port) / _RECORD) as stream:
+        stream.write(json.dumps(msgspec.to_builtins(record)).encode())
 
 
 def _empty(folder: Path) -> None:

@@ -128,7 +128,18 @@ def _is_made_from(port: Port, copy: Path, location: Path) -> bool:
         return _was_installed_from(scope, location) and _is_copy_of(scope, location)
     if not location.is_relative_to(scope):
         return _is_linked_within_repository(port, copy, location)
-    return not _INSTALL_FOLDERS.intersection(location.relative_to(scope).parts)
+    if any(_holds_other_code(path) for path in location.parents if scope in path.parents):
+        return False
+    # Python needs no build, so a module that git ignores is a copy, and may be an old one.
+    if location.suffix == ".py" and _checkout(port) and git.ignored(scope, [str(location)]):
+        return _is_copy_of(scope, location)
+    return True
+
+
+def _holds_other_code(folder: Path) -> bool:
+    """Installed dependencies, another repository, or a copy of the kit with its own jevjudge."""
+    is_kit = folder == DRIVERS.parent.resolve()
+    return is_kit or folder.name in _INSTALL_FOLDERS or (folder / ".git").is_dir()
 
 
 def _is_linked_within_repository(port: Port, copy: Path, location: Path) -> bool:
@@ -184,7 +195,9 @@ def _is_copy_of(scope: Path, location: Path) -> bool:
 
 def _shown(port: Port, location: Path) -> str:
     """The location, without a word of this machine's paths."""
-    places = {"<build>": build_folder(port), "<sdk>": port.working_copy(), "<port>": port.folder}
+    copy = port.working_copy()
+    scope = _scope(port, copy) if copy else None
+    places = {"<build>": build_folder(port), "<sdk>": scope, "<port>": port.folder}
     places |= {"<environment>": Path(sys.prefix), "<kit>": DRIVERS.parent}
     for name, place in places.items():
         if place is not None and location.is_relative_to(place.resolve()):

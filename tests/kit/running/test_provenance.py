@@ -52,6 +52,19 @@ def test_only_the_working_copys_code_gets_its_commit(tmp_path, extra, location, 
     assert tmp_path.name not in found.loaded_from
 
 
+def test_an_ignored_copy_counts_only_while_it_is_current(tmp_path):
+    sdk, location = project(tmp_path), "dist/acme/__init__.py"
+    commit = commit_all(sdk)
+    assert source(write_files(sdk, {location: "one = 1"}), location).commit == commit
+    assert source(write_files(sdk, {location: "one = 0"}), location).commit is None
+
+
+def test_another_repository_inside_the_working_copy_is_not_its_code(tmp_path):
+    commit_all(project(tmp_path))
+    commit_all(write_files(tmp_path / "deps/acme", {"index.js": ""}))
+    assert source(tmp_path, "deps/acme/index.js").commit is None
+
+
 def test_a_link_that_leads_out_of_the_repository_is_not_its_code(tmp_path):
     sdk = project(tmp_path / "sdk")
     (sdk / "linked").symlink_to(write_files(tmp_path / "other", {"__init__.py": ""}))
