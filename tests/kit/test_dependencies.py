@@ -13,7 +13,7 @@ from tests.support import ROOT
 
 KIT = read_toml(ROOT / "pyproject.toml")["project"]
 LIBRARY = read_toml(ROOT / "reference/pyproject.toml")["project"]
-OURS = {"jevparity", "jevjudge"}
+NOT_DEPENDENCIES = {"jevparity", "jevjudge", "_typeshed", *sys.stdlib_module_names}
 # Which of each pair is installed depends on the version of Python, or on the platform.
 SOMETIMES_ABSENT = {
     "backports": "backports.zstd",
@@ -31,7 +31,7 @@ def imported(folder):
                 modules.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
                 modules.add(node.module)
-    return {module.partition(".")[0] for module in modules} - OURS - sys.stdlib_module_names
+    return {module.partition(".")[0] for module in modules} - NOT_DEPENDENCIES
 
 
 @pytest.mark.parametrize(

@@ -36,10 +36,11 @@ def blocks(page):
     "page",
     [
         "judge-recipe.md",
-        "ports.md",
-        "ci.md",
+        pytest.param("ports.md", marks=pytest.mark.slow),
+        pytest.param("ci.md", marks=pytest.mark.slow),
         "fixtures.md",
         "library.md",
+        "judges.md",
         "batteries.md",
         "mock.md",
     ],

@@ -19,6 +19,7 @@ from jevparity.wire.json_data import Json
 from jevparity.wire.replies import outcomes
 
 BUNDLED = Path(str(files("jevparity.live") / "probes.toml"))
+_TYPES = ("noul", "choice", "score")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +79,10 @@ def load_probes(path: Path) -> list[Probe]:
 
 
 def _request_fault(probe: Probe) -> str | None:
+    # The service knows more types than `live` can measure.
+    for question in probe.questions.values():
+        if "type" in question and question["type"] not in _TYPES:
+            return unknown("type", str(question["type"]), _TYPES)
     if fault := shape_fault({"model": "", "state": probe.state, "questions": probe.questions}):
         return f"{'.'.join(fault[0])} {fault[1]}"
     members = ("type", "instructions", "criteria")
