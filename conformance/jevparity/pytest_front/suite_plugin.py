@@ -87,7 +87,7 @@ class SuitePlugin:
                 option.jevparity_sdk,
                 option.jevparity_seed,
             )
-            self._plan.profiles = runner.profiles_named(getattr(option, "jevparity_profile", []))
+            self._plan.profiles = runner.profiles_named(option.jevparity_profile)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: _XdistNode) -> None:

@@ -72,9 +72,9 @@ def actual_source(port: Port, declared: Source, location: Path | None) -> Source
 def _checkout(port: Port) -> git.Checkout | None:
     """None too for a folder that only happens to lie inside a repository."""
     copy = port.working_copy()
-    if copy is None or git.ignored(copy, ["."]):
+    if copy is None:
         return None
-    if port.names_working_copy() and not git.tracked(copy):
+    if not git.tracked(copy) and (port.names_working_copy() or git.ignored(copy, ["."])):
         return None
     return git.checkout_of(copy)
 

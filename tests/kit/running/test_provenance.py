@@ -128,6 +128,12 @@ def test_a_folder_that_only_lies_inside_a_repository_has_no_commit(tmp_path, ext
     assert source(project(tmp_path / "sdk", extra)).commit is None
 
 
+def test_a_repository_that_ignores_all_but_its_sources_keeps_its_commit(tmp_path):
+    commit_all(project(tmp_path))
+    commit = commit_all(write_files(tmp_path, {".gitignore": "*"}))
+    assert source(tmp_path).commit == commit
+
+
 def test_a_git_hooks_variables_do_not_lend_their_commit(tmp_path, monkeypatch):
     commit_all(project(tmp_path / "other"))
     monkeypatch.setenv("GIT_DIR", str(tmp_path / "other/.git"))
