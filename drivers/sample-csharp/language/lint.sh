@@ -9,5 +9,6 @@ export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_GENERATE_ASPNET_CERTIF
 # On a copy, because dotnet format writes obj/ beside the project.
 cp -R drivers/sample-csharp "$scratch/sample-csharp"
 cd "$scratch/sample-csharp"
+rm -r language
 dotnet build --disable-build-servers -warnaserror
 dotnet format --no-restore --verify-no-changes
