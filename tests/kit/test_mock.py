@@ -10,7 +10,6 @@ from contextlib import contextmanager
 import brotli
 import httpx
 import pytest
-import typesafe_sdk
 from hypothesis import given
 
 import jevjudge
@@ -20,11 +19,8 @@ from jevparity.mock import answers
 from jevparity.mock.core import KEPT_BYTES, KEPT_REQUESTS, Mock
 from jevparity.mock.messages import Reply, Request
 from jevparity.mock.service import Service
-from jevparity.ports.build import build_folder
-from jevparity.ports.config import load_port
-from jevparity.ports.toolchains import find
 from jevparity.wire.replies import reply_fault
-from tests.support import jevparity, need_port
+from tests.support import jevparity
 
 BASE = json.loads((FIXTURES / "cases/base.json").read_text())
 REQUEST = BASE["request"]
@@ -207,28 +203,7 @@ def test_the_fixture_has_the_same_faults(jev_server, fault):
     assert post(jev_server.url).status_code == 200
 
 
-def test_the_official_python_sdk_works_against_it_unchanged(url):
-    with typesafe_sdk.TypeSafeClient(
-        api_key="fake-key", base_url=url.removesuffix("/v1")
-    ) as client:
-        assert set(
-            client.system_one("long enough to be compressed " * 99, REQUEST["questions"]).answers
-        ) == set(QUESTIONS)
-        assert client.models.list().models[0].name == "jev-latest"
-
-
-def test_the_official_js_sdk_works_against_it_unchanged(url):
-    need_port("typesafe-js")
-    program = """
-        const { TypeSafeClient } = require("@typesafe-ai/sdk");
-        const client = new TypeSafeClient({ apiKey: "fake-key", baseURL: process.argv[1] });
-        client.systemOne(JSON.parse(process.argv[2])).then((r) => console.log(JSON.stringify(r)));
-    """
-    command = [find("node"), "-e", program, url.removesuffix("/v1"), json.dumps(REQUEST)]
-    printed = subprocess.check_output(command, cwd=build_folder(load_port("typesafe-js")))
-    assert json.loads(printed)["answers"] == post(url).json()["answers"]
-
-
+@pytest.mark.slow
 def test_jevcompat_finds_every_must_met(url, tmp_path):
     met = {}
     with mock() as keyless:

@@ -6,7 +6,13 @@ from typing import Any
 
 import msgspec
 
-from jevparity.cases.data.recognising import fixture_kind, likeness, misspelt_key, request_key
+from jevparity.cases.data.recognising import (
+    UNCHECKED,
+    fixture_kind,
+    is_expectation,
+    misspelt_key,
+    request_key,
+)
 from jevparity.catalogue import requirement
 from jevparity.errors import KitError, unknown
 from jevparity.schemas import schema, violation
@@ -97,8 +103,8 @@ def _kind(entry: JsonObject, text: bytes) -> str:
 def _unchecked(entry: JsonObject) -> Iterator[tuple[str, str]]:
     """The keys whose author may well think that they are checked."""
     for key, value in entry.items():
-        if likeness(key, "expect") >= 0.7:
-            yield key, "not checked: the kit judges by the request and the response alone"
+        if is_expectation(key):
+            yield key, UNCHECKED
         elif "response" not in entry and "answers" in members(value):
             yield key, "not served: a fixture's reply goes under `response`"
 

@@ -82,6 +82,7 @@ class Search:
     def __init__(self) -> None:
         self._files: dict[Source, str] = {}
         self._exchanges: defaultdict[tuple[Source, str], list[int]] = defaultdict(list)
+        self._unchecked: list[Note] = []
         self._responses: set[Path] = set()
 
     def under(self, path: Path) -> Iterator[Written | Recorded]:
@@ -111,6 +112,7 @@ class Search:
 
     def passed_over(self) -> Iterator[Note]:
         """Each file, and each file's exchanges that share a reason."""
+        yield from self._unchecked
         for source, reason in self._files.items():
             if not self.is_response(source.path):
                 yield Note(source.path, source.label, reason)
@@ -133,13 +135,16 @@ class Search:
     def _in_json(self, source: Source, text: bytes) -> Iterator[Written | Recorded]:
         members, listed = raw_members(text), raw_items(text)
         if (interactions := _interactions(members, listed)) is not None:
-            yield from self._calls(source, read_cassette(map(msgspec.json.decode, interactions)))
+            yield from self._calls(source, read_cassette(map(_decoded, interactions)))
         elif source.path.suffix.lower() == ".har" or _is_har(members):
             yield from self._calls(source, read_har(text))
         elif key := recognising.misspelt_entries(members):
             raise KitError(unknown("key", key, ["entries"]))
         elif recognising.holds_fixtures(members.get("entries", text if listed else b"")):
             yield from _entries(source, text, members)
+            for key in filter(recognising.is_expectation, members):
+                what = f"{source.label}: the {key} of {_name(members) or source.stem}"
+                self._unchecked.append(Note(source.path, what, recognising.UNCHECKED))
         elif fixture_kind(members) and not recognising.is_wrapped_body(members):
             yield _written(source, _name(members) or source.stem, text, members)
         elif recognising.is_request_body(members):
@@ -201,6 +206,13 @@ def _interactions(members: Members, listed: list[msgspec.Raw]) -> list[msgspec.R
     return interactions if {"uri", "url"} & request.keys() else None
 
 
+def _decoded(interaction: msgspec.Raw) -> object:
+    try:
+        return msgspec.json.decode(interaction)
+    except msgspec.MsgspecError as error:
+        raise KitError(f"an interaction cannot be read: {error}") from None
+
+
 def _is_har(members: Members) -> bool:
     return raw_members(members.get("log", b"")).keys() >= {"version", "entries"}
 
@@ -214,6 +226,8 @@ def _entries(source: Source, text: bytes, members: Members) -> Iterator[Written]
     listed = raw_items(members.get("entries", text))
     if not listed:
         raise KitError("`entries` must be a list")
+    if misspelling := recognising.misspelt_key(members, ("format", "since")):
+        raise KitError(misspelling)
     head = {key: parse(bytes(members[key])) for key in ("format", "since") if key in members}
     if fault := violation("fixture#collection", {**head, "entries": []}):
         raise KitError(fault)

@@ -15,6 +15,7 @@ from jevparity.wire.parsing import raw_items, raw_members
 
 Members: TypeAlias = Mapping[str, msgspec.Raw]
 REQUEST_KEYS = ("model", "state", "questions")
+UNCHECKED = "not checked: the kit judges by the request and the response alone"
 _KEYS_OF_KIND = {"rule": ("rule", "values"), "chain": ("chain", "human")}
 
 
@@ -75,6 +76,11 @@ def holds_fixtures(value: bytes | msgspec.Raw) -> bool:
     """Whether a list has a fixture among its items, or an object among its members."""
     inside = raw_items(value) or raw_members(value).values()
     return any(fixture_kind(raw_members(item)) for item in inside)
+
+
+def is_expectation(key: str) -> bool:
+    """Whether a key is toolnexus's `expect`, whose form is for its own tests to define."""
+    return likeness(key, "expect") >= 0.7
 
 
 def misspelt_key(keys: Collection[str], known: Iterable[str]) -> str | None:
