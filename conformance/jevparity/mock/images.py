@@ -39,6 +39,8 @@ def parsed_body(content_type: str, body: bytes) -> Json:
 def image_digests(request: JsonObject) -> dict[str, str]:
     """A digest of each image, by the name that stands for it in the request's text."""
     assets = members(request.get("assets"))
+    if "" in assets or len(assets) > MAX_PARTS:
+        raise BadImage(f"a request may have {MAX_PARTS} assets, and each needs a name")
     return {name: hashlib.sha256(_image(name, assets[name])).hexdigest() for name in assets}
 
 

@@ -128,9 +128,9 @@ def test_the_chat_model_follows_its_script_in_each_dialect(jev_server, http, pat
         sent = {"model": "m", "stream": stream, "messages": messages, "input": messages}
         return http.post(f"{jev_server.url}/{path}", json=sent).text
 
-    jev_server.chat({"tool": "shell", "arguments": {"command": "ls"}}, "Ok")
+    jev_server.chat({"tool": "shell", "arguments": {"command": "ls"}}, "Z")
     assert '"shell"' in said("user")
-    assert '"Ok"' in said("user", "assistant", "user")
+    assert '"Z"' in said("user", "assistant", "user")
 
 
 def test_a_faulty_turn_is_refused_at_once(jev_server):

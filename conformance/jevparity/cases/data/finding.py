@@ -65,6 +65,8 @@ class Recorded:
     number: int
     call: calls.Call
     credentials: Credentials = field(default_factory=Credentials)
+    is_own_file: bool = False
+    """Whether it is a request's body saved by itself, which someone chose and may have typed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,7 +180,7 @@ class Search:
             response = calls.unwrapped_response(read_json_bytes(beside))
         elif "response" in body:
             response = bytes(raw_members(text)["response"])
-        return Recorded(source, source.stem, 1, calls.Call(request, response))
+        return Recorded(source, source.stem, 1, calls.Call(request, response), is_own_file=True)
 
 
 def _sources(path: Path) -> list[Source]:

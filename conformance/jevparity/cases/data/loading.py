@@ -99,7 +99,7 @@ def _written_fixture(name: str, found: Written, not_run: dict[str, str]) -> Fixt
     try:
         fixture = checked_fixture(name, found.text, found.source.label, not_run)
     except (KitError, NotJson) as fault:
-        raise KitError(f"{found.source.path}: faulty fixture {found.name!r}: {fault}") from None
+        raise _faulty(found, fault) from None
     return replace(fixture, since=found.since) if found.since > fixture.since else fixture
 
 
@@ -108,8 +108,6 @@ def _recorded_fixture(name: str, found: Recorded, not_run: dict[str, str]) -> Fi
     asked = members(request["questions"])
     if request.get("assets") or any(member(asked, key, "type") == "box" for key in asked):
         raise _Unusable("it has an image or a box question, which ADR 0020 does not; it can replay")
-    if question_refusal(asked):
-        raise _Unusable("the service refuses a bare noul, and an empty question key")
     questions = {key: _as_in_a_fixture(members(question)) for key, question in asked.items()}
     entry = {
         "request": {"model": request["model"], "state": request["state"], "questions": questions},
@@ -117,9 +115,18 @@ def _recorded_fixture(name: str, found: Recorded, not_run: dict[str, str]) -> Fi
     }
     text = found.credentials.removed_from(msgspec.json.encode(entry))
     try:
-        return checked_fixture(name, text, found.source.label, not_run)
+        fixture = checked_fixture(name, text, found.source.label, not_run)
+        if question_refusal(asked):
+            raise KitError("the service refuses a bare noul, and an empty question key")
+        return fixture
     except (KitError, NotJson) as fault:
+        if found.is_own_file:
+            raise _faulty(found, fault) from None
         raise _Unusable(f"it cannot be a fixture: {fault}") from None
+
+
+def _faulty(found: Written | Recorded, fault: Exception) -> KitError:
+    return KitError(f"{found.source.path}: faulty fixture {found.name!r}: {fault}")
 
 
 def _as_in_a_fixture(question: JsonObject) -> JsonObject:

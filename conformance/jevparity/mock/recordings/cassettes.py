@@ -1,12 +1,11 @@
 """VCR cassettes in YAML or JSON, as vcrpy, Ruby's VCR, Betamax, go-vcr and vcr-test write them."""
 
-import base64
 from collections.abc import Iterable
 
 import msgspec
 
 from jevparity.errors import KitError
-from jevparity.mock.recordings.exchanges import Headers, Recording, Side
+from jevparity.mock.recordings.exchanges import Headers, Recording, Side, from_base64
 from jevparity.wire.json_data import JsonObject, member, members
 
 LIST_KEYS = ("interactions", "http_interactions")
@@ -49,9 +48,9 @@ def _content(message: JsonObject) -> bytes | None:
         return msgspec.json.encode(message["parsed_body"])
     body: object = message.get("body", message.get("content"))
     if isinstance(encoded := member(body, "base64_string"), str) and encoded:
-        return base64.b64decode(encoded)
+        return from_base64(encoded)
     if isinstance(body, dict):
         body = body.get("string")
     if isinstance(body, str):
-        body = base64.b64decode(body) if body.startswith(_GZIP_IN_BASE64) else body.encode()
+        body = from_base64(body) if body.startswith(_GZIP_IN_BASE64) else body.encode()
     return body if isinstance(body, bytes) and body else None

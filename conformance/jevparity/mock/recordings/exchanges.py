@@ -1,5 +1,6 @@
 """One recorded HTTP exchange. Of its headers, only what is needed to read its bodies is kept."""
 
+import base64
 import re
 from collections import deque
 from collections.abc import Iterable
@@ -71,6 +72,14 @@ class Side:
     def body(self) -> Body:
         named = {name.lower(): value for name, value in self.headers}
         return Body(self.content, named.get("content-type", ""), named.get("content-encoding", ""))
+
+
+def from_base64(text: str) -> bytes:
+    """What is damaged stays as it is: browsers cut long bodies short, most of them not Jev's."""
+    try:
+        return base64.b64decode(text)
+    except ValueError:
+        return text.encode()
 
 
 @dataclass(slots=True)

@@ -1,11 +1,9 @@
 """HAR files, as browsers, proxies and Polly.js write them."""
 
-import base64
-
 import msgspec
 
 from jevparity.errors import KitError
-from jevparity.mock.recordings.exchanges import Recording, Side
+from jevparity.mock.recordings.exchanges import Recording, Side, from_base64
 
 
 class _Header(msgspec.Struct):
@@ -26,7 +24,7 @@ class _Request(msgspec.Struct, rename="camel"):
 
 
 class _Response(msgspec.Struct):
-    status: int = 0
+    status: int | None = None
     headers: list[_Header] = []
     content: _Content | None = None
 
@@ -56,9 +54,9 @@ def read_har(text: bytes) -> Recording:
             request, response = entry.request, entry.response or _Response()
             sent = _side(request.headers, request.post_data)
             replied = _side(response.headers, response.content)
-        except (msgspec.MsgspecError, ValueError) as error:
+        except msgspec.MsgspecError as error:
             raise KitError(f"entry {number} is not as in a HAR file: {error}") from None
-        recording.add(request.url, sent, response.status, replied)
+        recording.add(request.url, sent, response.status or 0, replied)
     return recording
 
 
@@ -72,6 +70,6 @@ def _side(headers: list[_Header], content: _Content | None) -> Side:
     if content.encoding != "base64":
         return Side(named, content.text.encode())
     # Polly.js writes a compressed body as a JSON list of its chunks.
-    is_list = content.text.startswith("[")
+    is_list = content.text.startswith('["')
     chunks = msgspec.json.decode(content.text, type=list[str]) if is_list else [content.text]
-    return Side(named, b"".join(map(base64.b64decode, chunks)))
+    return Side(named, b"".join(map(from_base64, chunks)))

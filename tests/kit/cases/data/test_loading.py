@@ -49,6 +49,7 @@ def spelt(fixture, right, wrong):
         (RULE, "values", "vaules"),
         (REQUEST, "questions", "questons"),
         (REQUEST, "state", "sate"),
+        (REQUEST, "instructions", "instrutions"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -64,6 +65,7 @@ def test_a_misspelt_key_stops_the_run(tmp_path, fixture, right, wrong):
         ({"chain": CHAIN["chain"], "human": "absent"}, '"format": 1'),
         ({"chian": CHAIN["chain"], "human": "absent"}, "did you mean 'chain'"),
         ({"entries": [PLAIN, {"why": "lost its request"}]}, "mine/2.*'request' is a required"),
+        (REQUEST | {"state": [2**53]}, "beyond 2"),
         ({"entries": {"one": PLAIN}}, "must be a list"),
         ({"format": 2, "entries": [PLAIN]}, "format: 1 was expected"),
         (LISTED | PLAIN, "is a fixture itself"),

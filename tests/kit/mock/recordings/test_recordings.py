@@ -206,7 +206,7 @@ ALIASES = "".join(f"- &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
         ("a.yaml", f"interactions:\n- request:\n\tkey: {KEY}", "not valid YAML, at line 3"),
         ("a.yaml", f"interactions:\n- request: !!int {KEY}", "not of the type"),
         ("a.yaml", "interactions:\n- request: \x00", "not valid YAML, at byte"),
-        ("a.yaml", "interactions:\n- " + "[" * 5000, "nests too deeply"),
+        ("a.yaml", "interactions:\n- " + "[" * 5000, "not valid YAML.* nest"),
         ("a.yaml", f"x:\n- &a0 a\n{ALIASES}interactions: []", "aliases"),
         ("a.yaml", "interactions:\n- &a [*a]", "aliases"),
         ("a.yaml", "interactions:\n- !!python/object/apply:sys.exit [1]", "interaction 1 has no"),
@@ -215,9 +215,10 @@ ALIASES = "".join(f"- &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
         ("a.json", '{"interactions": [{"request": {"uri": "/", "n": 1e999}}]}', "out of range"),
         ("a.har", "{}", "not a HAR file"),
         ("a.har", har({"text": REPLIED})[:-5], "not valid JSON"),
-        ("a.har", har({"text": "a", "encoding": "base64"}), "entry 1"),
+        ("a.har", har({"text": "a", "encoding": "base64"}), "response holds no answers"),
+        ("a.har", har({"text": 1}), "entry 1"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_recording_that_cannot_be_read_names_the_cause(tmp_path, name, text, said):
     with pytest.raises(KitError, match=said) as refusal:
