@@ -149,6 +149,14 @@ def test_it_follows_a_script_and_then_replays(tmp_path):
         assert post(url, REQUEST | {"state": "other"}).status_code == 404
 
 
+def test_it_serves_a_gateway_with_the_models_named_and_the_answers_chosen(tmp_path):
+    (tmp_path / "script.json").write_text('{"answers": {"refund": 0.9}}')
+    with mock("--as", "vercel", "--model", "mine", "--script", tmp_path / "script.json") as url:
+        assert url.endswith("/typesafe/v1")
+        assert post(url).status_code == 400
+        assert post(url, REQUEST | {"model": "mine"}).json()["answers"]["refund"]["noul"] == 0.9
+
+
 def test_bad_arguments_are_named(tmp_path, url):
     (tmp_path / "script.json").write_text('[{"stauts": 500}]')
     assert "did you mean 'status'" in jevparity("mock", "--script", tmp_path / "script.json").stderr

@@ -145,6 +145,7 @@ def test_the_bundled_fixtures_follow_their_schema_and_every_schema_is_valid():
         jsonschema.validate(json.loads(file.read_text()), schema)
 
 
+@pytest.mark.slow
 def test_a_build_is_cached_by_content_and_runs_once_for_two_runs_at_a_time(tmp_path):
     step = 'commands = [["sh", "-c", "sleep 0.5; echo built >> ../log"]]'
     port = write_port(
@@ -171,6 +172,7 @@ def test_a_build_is_cached_by_content_and_runs_once_for_two_runs_at_a_time(tmp_p
     assert builds_after_running(2) == 4
 
 
+@pytest.mark.slow
 def test_a_five_megabyte_state_is_judged_as_each_port_should_treat_it(tmp_path):
     (tmp_path / "big.json").write_text(with_request(state="log " * 1_250_000))
     run = Run(tmp_path / "out", "--fixtures", tmp_path / "big.json", "-k", "own/")

@@ -36,6 +36,7 @@ class Mock:
         classifier: Answers the classifier's requests. By default, a plain `Service`.
         script: Replies that come first, one for each classifier request. None is a normal
             reply, and a 200 with no body but a `fault` or `held` is a normal reply with those.
+            A handler makes its reply when its request comes.
         chat: Answers requests to the chat model, in any dialect.
         host: Answers callbacks, such as a human's.
         tool: Answers a tool's run. By default, with `TOOL_OUTPUT`.
@@ -44,7 +45,7 @@ class Mock:
     def __init__(
         self,
         classifier: Handler | None = None,
-        script: Iterable[Reply | None] = (),
+        script: Iterable[Reply | Handler | None] = (),
         chat: Handler | None = None,
         host: Handler | None = None,
         tool: Handler | None = None,
@@ -90,6 +91,8 @@ class Mock:
         scripted = self.script.popleft() if self.script else None
         if scripted is None:
             return self.classifier(request)
+        if callable(scripted):
+            return scripted(request)
         if (scripted.fault or scripted.held) and scripted.status == 200 and not scripted.body:
             return replace(self.classifier(request), fault=scripted.fault, held=scripted.held)
         return scripted

@@ -12,6 +12,7 @@ from jevparity.wire.canonical import NotJson, parse_strictly
 from jevparity.wire.json_data import Json, members
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
+TOO_LARGE = f"the body is over {MAX_BODY_BYTES >> 20} MiB"
 STALL_SECONDS = 120
 DRIP_SECONDS = 0.1
 EVENT_STREAM = "text/event-stream"
@@ -101,7 +102,7 @@ def received(method: str, path: str, headers: dict[str, str], body: bytes, at: f
     except Exception as error:  # Each codec has an error class of its own.
         request.problem = f"the body is not valid {encoding}: {error}"
     if len(request.body) > MAX_BODY_BYTES:
-        request.body, request.problem = b"", f"the body is over {MAX_BODY_BYTES >> 20} MiB"
+        request.body, request.problem = b"", TOO_LARGE
     return request
 
 

@@ -90,10 +90,8 @@ class JevServer:
         for reply in replies:
             if isinstance(reply, Reply):
                 self.mock.script.append(with_request_id(reply))
-            elif reply is None:
-                self.mock.script.append(None)
             else:
-                self._follow([reply])
+                self._follow([reply or {}])
 
     def reset(self) -> None:
         self._test_ended.set()

@@ -12,7 +12,7 @@ from jevparity.mock import answers
 from jevparity.mock.choosing import ChosenAnswers, Misfit
 from jevparity.mock.gateways import GATEWAYS
 from jevparity.mock.images import BadImage, parsed_body
-from jevparity.mock.messages import Reply, Request, json_reply
+from jevparity.mock.messages import TOO_LARGE, Reply, Request, json_reply
 from jevparity.mock.replaying import Recorded, asked_in
 from jevparity.wire import limits
 from jevparity.wire.json_data import Json, JsonObject, items, member, members
@@ -92,7 +92,7 @@ class Service:
         """The System One request that was sent, out of any wrapper."""
         if request.method != "POST":
             raise _Refused(405, "use POST")
-        if len(request.body) > limits.MAX_BODY_BYTES:
+        if request.problem == TOO_LARGE or len(request.body) > limits.MAX_BODY_BYTES:
             raise _Refused(413, f"the body is over {limits.MAX_BODY_BYTES >> 20} MiB")
         too_deep = _Refused(400, f"the body nests deeper than {limits.MAX_DEPTH} levels")
         try:

@@ -1,7 +1,6 @@
 """The mock for anyone's tests: it follows scripts, and takes them over HTTP under `/_mock/`."""
 
 import codecs
-from collections import deque
 from dataclasses import replace
 
 from jevparity.errors import KitError
@@ -30,15 +29,11 @@ class Standalone:
     def reset(self) -> None:
         """Forget every script, and all that was captured."""
         self.chosen = ChosenAnswers()
-        self._next: deque[Handler] = deque()
-        self.mock = Mock(self._classify)
-
-    def _classify(self, request: Request) -> Reply:
-        return self._next.popleft()(request) if self._next else self.service(request, self.chosen)
+        self.mock = Mock(lambda request: self.service(request, self.chosen))
 
     def follow(self, script: Script) -> None:
         """Queue its replies, add its answers, and take its chat in place of the last."""
-        self._next += map(self._handler, script.replies)
+        self.mock.script += map(self._handler, script.replies)
         for text, answers in script.answers.items():
             self.chosen.choose(answers, when=text)
         if script.chat is not None:

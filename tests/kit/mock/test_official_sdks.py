@@ -104,7 +104,7 @@ def test_python_raises_each_error_and_retries(client, mock):
         return client.system_one("1" * 40_000, QUESTIONS, **options)
 
     long_context = {"TypeSafe-Danger-Zone-Long-Context": "true"}
-    with pytest.raises(sdk.TypeSafeBadRequestError, match="32000 tokens.*request_id=mock-"):
+    with pytest.raises(sdk.TypeSafeBadRequestError, match=r"32000 tokens.*request_id=mock-"):
         call()
     with pytest.raises(sdk.TypeSafeBadRequestError, match="unknown top-level field 'seed'"):
         call(extra_body={"seed": 1})
