@@ -29,7 +29,7 @@ from jevjudge.errors import (
     UncalibratedError,
     UnfinishedReplyError,
 )
-from jevjudge.gateways import cloudflare, openrouter
+from jevjudge.gateways import cloudflare, openrouter, vercel
 from jevjudge.hooks import (
     Answer,
     Attempt,
@@ -42,6 +42,7 @@ from jevjudge.hooks import (
 from jevjudge.items import EachItem, OverItems, choice_over
 from jevjudge.judge_files import load_judge
 from jevjudge.judges import Judge, Route, judge, tree
+from jevjudge.net.attempt import SharedTransport
 from jevjudge.net.endpoint import ErrorInfo
 from jevjudge.questions import Choice, Noul, Question, Score, question_from_wire, question_to_wire
 from jevjudge.rules import Verdict, at_least, bands, one, top_k
@@ -91,6 +92,7 @@ __all__ = [
     "Score",
     "ScoreAnswer",
     "Seam",
+    "SharedTransport",
     "SkillRelevance",
     "StatusError",
     "TooLargeError",
@@ -125,4 +127,5 @@ __all__ = [
     "question_to_wire",
     "top_k",
     "tree",
+    "vercel",
 ]

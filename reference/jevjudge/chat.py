@@ -4,16 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from jevjudge import meter
 from jevjudge.canonical import verbatim_json
 from jevjudge.decision import Usage
 from jevjudge.decoding import decode_usage
 from jevjudge.effects import run_blocking
 from jevjudge.errors import InvalidReplyError
-from jevjudge.net.attempt import Transport
-from jevjudge.net.endpoint import Endpoint, OnError
+from jevjudge.net.credentials import DefaultKey
+from jevjudge.net.endpoint import Endpoint, OnError, Received, naming_the_request
+from jevjudge.net.injected import Transport
+from jevjudge.net.urls import joined
 
 Message: TypeAlias = dict[str, Any]
 Ending: TypeAlias = Literal["finished", "cut", "filtered", "refused"]
+
+# OpenAI says "length". The others are what compatible servers say of a turn that they ended early.
+_CUT = ("length", "max_tokens", "model_length", "error")
+_LONGEST_REFUSAL = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +33,7 @@ class Completion:
     logprobs: list[dict[str, Any]]
     finish_reason: str | None = None
     refusal: str | None = None
+    request_id: str | None = None
 
     @property
     def ending(self) -> Ending:
@@ -34,7 +42,7 @@ class Completion:
             return "refused"
         if self.finish_reason == "content_filter":
             return "filtered"
-        return "cut" if self.finish_reason == "length" else "finished"
+        return "cut" if self.finish_reason in _CUT else "finished"
 
     @property
     def text(self) -> str:
@@ -50,7 +58,7 @@ class ChatClient:
         base_url: str,
         model: str,
         *,
-        api_key_env: str = "OPENAI_API_KEY",
+        api_key_env: str = DefaultKey.OPENAI,
         headers: Mapping[str, str] | None = None,
         timeout: float = 120,
         retries: int = 2,
@@ -58,7 +66,7 @@ class ChatClient:
         transport: Transport | None = None,
         request_params: Mapping[str, Any] | None = None,
     ) -> None:
-        url = base_url.rstrip("/") + "/chat/completions"
+        url = joined(base_url, "chat/completions")
         self.model = model
         self._params = dict(request_params or {})
         self._endpoint = Endpoint(
@@ -72,17 +80,25 @@ class ChatClient:
     async def acomplete(self, messages: list[Message], **params: Any) -> Completion:
         """The async twin of `complete`."""
         body = {"model": self.model, "messages": messages, **params, **self._params}
-        reply = await self._endpoint.post(verbatim_json(body))
-        try:
-            choice, usage = reply["choices"][0], reply.get("usage") or {}
-            counts = usage.get("prompt_tokens", 0), usage.get("completion_tokens", 0)
-            return Completion(
-                {**choice["message"]},
-                str(reply.get("model", self.model)),
-                decode_usage(*counts, usage.get("cost")),
-                (choice.get("logprobs") or {}).get("content") or [],
-                choice.get("finish_reason"),
-                choice["message"].get("refusal") or None,
-            )
-        except (LookupError, TypeError, AttributeError):
-            raise InvalidReplyError("the reply is not a chat completion") from None
+        received = await self._endpoint.post(verbatim_json(body))
+        meter.count(received.parsed, "prompt_tokens", "completion_tokens")
+        with naming_the_request(received.request_id):
+            try:
+                return self._completion(received)
+            except (LookupError, TypeError, AttributeError):
+                raise InvalidReplyError("the reply is not a chat completion") from None
+
+    def _completion(self, received: Received) -> Completion:
+        reply, credentials = received.parsed, received.credentials
+        choice, usage = reply["choices"][0], reply.get("usage") or {}
+        counts = usage.get("prompt_tokens", 0), usage.get("completion_tokens", 0)
+        refusal = choice["message"].get("refusal")
+        return Completion(
+            {**choice["message"]},
+            credentials.without_echo(str(reply.get("model", self.model))),
+            decode_usage(*counts, usage.get("cost")),
+            (choice.get("logprobs") or {}).get("content") or [],
+            choice.get("finish_reason"),
+            credentials.mask(str(refusal)[:_LONGEST_REFUSAL]) if refusal else None,
+            received.request_id,
+        )

@@ -1,30 +1,41 @@
 """The Classifier: configure once, then `evaluate(state, questions)`."""
 
+import copy
+import logging
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
+from jevjudge import meter
+from jevjudge.backends.chunking import budget_of
 from jevjudge.backends.llm import Llm
 from jevjudge.backends.static import Corpus, Record
-from jevjudge.backends.systemone import BodyTransform, SystemOne
+from jevjudge.backends.systemone import BodyTransform, ReplyTransform, SystemOne
 from jevjudge.chat import ChatClient
-from jevjudge.decision import Decision
+from jevjudge.decision import Decision, Usage
 from jevjudge.decoding import decode_decision
-from jevjudge.effects import invoke, run_blocking
-from jevjudge.errors import ConfigurationError, InvalidReplyError
-from jevjudge.net.attempt import Transport
+from jevjudge.effects import invoke, overridable, run_blocking
+from jevjudge.errors import ClassifierError, ConfigurationError, InvalidReplyError
+from jevjudge.net.credentials import DefaultKey
 from jevjudge.net.endpoint import Endpoint, OnError
+from jevjudge.net.injected import Transport
+from jevjudge.net.urls import joined
 from jevjudge.questions import Content, Questions, check_request
 
 Style: TypeAlias = Literal["systemone", "llm", "custom", "static"]
 Backend: TypeAlias = Callable[[Content, Questions], Awaitable[Decision]]
 Evaluate: TypeAlias = Callable[[Content, Questions], Awaitable[Decision] | Decision]
 
+_log = logging.getLogger("jevjudge")
+
 
 @dataclass(frozen=True, slots=True)
 class MetricEvent:
-    """One evaluate, however many requests it took. `error` is the name of the error's class."""
+    """One evaluate, however many requests it took. `error` is the name of the error's class.
+
+    A failed evaluate counts the tokens that its replies stated, though they gave no Decision.
+    """
 
     model: str
     ms: float
@@ -32,6 +43,7 @@ class MetricEvent:
     output_tokens: int = 0
     error: str | None = None
     event: str = "classifier.evaluate"
+    request_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,21 +64,36 @@ class Classifier:
         """The async twin of `evaluate`."""
         started = time.perf_counter()
         try:
-            check_request(state, questions)
-            decision = await self._backend(state, questions)
+            with meter.running() as spent:
+                check_request(state, questions)
+                decision = await overridable(self._backend(state, questions))
         except Exception as error:
-            await self._emit(self.model, started, error=type(error).__name__)
+            request_id = error.request_id if isinstance(error, ClassifierError) else None
+            failed = _event(self.model, started, spent.usage, request_id)
+            await self._emit(replace(failed, error=type(error).__name__))
             raise
-        usage = decision.usage
-        await self._emit(decision.model, started, usage.input_tokens, usage.output_tokens)
-        if self._record is not None:
-            self._record.add(Record(state, questions, decision.to_wire()))
+        await self._emit(_event(decision.model, started, decision.usage, decision.request_id))
+        self._keep(state, questions, decision)
         return decision
 
-    async def _emit(self, model: str, started: float, *tokens: Any, **outcome: Any) -> None:
+    async def _emit(self, event: MetricEvent) -> None:
         if self._on_metric is not None:
-            ms = (time.perf_counter() - started) * 1000
-            await invoke(self._on_metric, MetricEvent(model, ms, *tokens, **outcome))
+            try:
+                await invoke(self._on_metric, event)
+            except Exception:
+                _log.exception("on_metric raised, and its event is lost")
+
+    def _keep(self, state: Content, questions: Questions, decision: Decision) -> None:
+        if self._record is not None:
+            try:
+                self._record.add(Record(state, questions, decision.to_wire()))
+            except Exception:
+                _log.exception("a Decision could not be recorded")
+
+
+def _event(model: str, started: float, usage: Usage, request_id: str | None) -> MetricEvent:
+    ms = (time.perf_counter() - started) * 1000
+    return MetricEvent(model, ms, usage.input_tokens, usage.output_tokens, request_id=request_id)
 
 
 def create_classifier(
@@ -74,7 +101,7 @@ def create_classifier(
     style: Style = "systemone",
     base_url: str = "https://api.typesafe.ai/v1",
     model: str = "jev-latest",
-    api_key_env: str = "TYPESAFE_API_KEY",
+    api_key_env: str = DefaultKey.TYPESAFE,
     headers: Mapping[str, str] | None = None,
     transport: Transport | None = None,
     timeout: float = 10,
@@ -90,7 +117,8 @@ def create_classifier(
     per_question: bool = False,
     logprobs: bool = True,
     path: str = "systemone",
-    reply_transform: Callable[[Any], Any] | None = None,
+    reply_transform: ReplyTransform | None = None,
+    context_tokens: int | None = None,
 ) -> Classifier:
     """Build a Classifier. Up to `evaluate`, the options and defaults are those of ADR 0020 D3.
 
@@ -98,9 +126,10 @@ def create_classifier(
         style: The backend. Supplying `evaluate` selects "custom".
         base_url: The service, with its `/v1`.
         model: Pin it once thresholds are tuned.
-        api_key_env: The name of the variable that holds the key, read at each call.
+        api_key_env: The name of the variable that holds the key, read at each call. Unless it is
+            given, the key goes only to TypeSafe over HTTPS, or to loopback.
         headers: Extra headers. `${VAR}` in a value expands at each call.
-        transport: An httpx transport or client that carries this classifier's requests.
+        transport: A transport or client, of httpx or httpx2, that carries the requests.
         timeout: Seconds for one whole attempt, from connecting to the reply's last byte.
         retries: How many more attempts may follow the first.
         on_error: Says "retry" or "fail" for each failed attempt.
@@ -115,6 +144,7 @@ def create_classifier(
         logprobs: Whether the "llm" style asks for logprobs. Some models refuse the request.
         path: What follows `base_url`, for a gateway that has its own route.
         reply_transform: Unwraps a gateway's parsed reply.
+        context_tokens: The tokens that one request may hold, where that is not TypeSafe's budget.
     """
     backend: Backend
     if evaluate is not None:
@@ -124,12 +154,13 @@ def create_classifier(
     elif style == "llm" and client is not None:
         model, backend = client.model, Llm(client, per_question, logprobs)
     elif style == "systemone" and decisions is None and client is None:
-        url = f"{base_url.rstrip('/')}/{path}"
+        url = joined(base_url, path)
         endpoint = Endpoint(
             url, api_key_env, dict(headers or {}), timeout, retries, on_error, transport
         )
         params = dict(request_params or {})
-        backend = SystemOne(endpoint, model, params, body_transform, reply_transform)
+        budget = budget_of(context_tokens)
+        backend = SystemOne(endpoint, model, params, body_transform, reply_transform, budget)
     else:
         raise ConfigurationError(
             f'style {style!r} does not fit the options: "static" takes decisions, "llm" takes '
@@ -143,6 +174,9 @@ def _checked(evaluate: Evaluate) -> Backend:
         decision: object = await invoke(evaluate, state, questions)
         if not isinstance(decision, Decision):
             raise InvalidReplyError(f"evaluate returned {type(decision).__name__}, not a Decision")
-        return decode_decision(decision.to_wire(), questions)
+        # Copied, since the host may give the same Decision to its next caller too.
+        wire = copy.deepcopy(decision.to_wire())
+        meter.count(wire)
+        return replace(decode_decision(wire, questions), request_id=decision.request_id)
 
     return backend

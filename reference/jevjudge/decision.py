@@ -57,12 +57,16 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """One answer for each question, under the caller's keys."""
+    """One answer for each question, under the caller's keys.
+
+    `request_id` is the service's name for the request, or for the last of several.
+    """
 
     model: str
     answers: Mapping[str, TypedAnswer]
     usage: Usage = Usage()
     calibrated: bool = True
+    request_id: str | None = field(default=None, compare=False)
 
     def noul(self, key: str) -> NoulAnswer:
         """The answer to a Noul."""
@@ -103,6 +107,7 @@ def merged(parts: list[Decision]) -> Decision:
         {key: answer for part in parts for key, answer in part.answers.items()},
         sum((part.usage for part in parts), Usage()),
         all(part.calibrated for part in parts),
+        parts[-1].request_id,
     )
 
 

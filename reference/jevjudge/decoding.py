@@ -1,15 +1,16 @@
 """A reply becomes a Decision only if it fits its questions. Nothing is repaired or defaulted."""
 
+import copy
 import json
+import sys
 from collections.abc import Collection
 from typing import Any
 
+from jevjudge import rounding
 from jevjudge.decision import ChoiceAnswer, Decision, NoulAnswer, ScoreAnswer, TypedAnswer, Usage
 from jevjudge.errors import InvalidReplyError
 from jevjudge.questions import Choice, Noul, Question, Questions, Score
 
-# Each number on the wire is rounded to two decimals; the excess absorbs binary float error.
-ROUNDING = 0.005 + 1e-9
 _NUMBER_TYPES = frozenset({int, float})
 
 
@@ -72,34 +73,47 @@ def _choice(wire: dict[str, Any], question: Choice) -> ChoiceAnswer:
     choice = wire.get("choice")
     if not isinstance(choice, str) or choice not in probabilities:
         raise InvalidReplyError("the choice was never offered")
-    if probabilities[choice] < max(probabilities.values()) - 2 * ROUNDING:
+    if not rounding.could_lead(probabilities[choice], probabilities.values()):
         raise InvalidReplyError("the choice is not the most probable option")
     return ChoiceAnswer(choice, probabilities, number_within(wire.get("confidence"), "confidence"))
 
 
 def _score(wire: dict[str, Any], question: Score) -> ScoreAnswer:
     _check_type(wire, "score")
-    legend = {str(level): text for level, text in enumerate(question.criteria)}
+    legend = _legend(wire.get("legend"), question)
     probabilities = _distribution(wire, legend.keys())
     score = number_within(wire.get("score"), "score", len(legend) - 1)
-    expected = sum(int(level) * share for level, share in probabilities.items())
-    if abs(score - expected) > ROUNDING * (1 + sum(range(len(legend)))):
+    if not rounding.explains_score(score, [probabilities[level] for level in legend]):
         raise InvalidReplyError("the score disagrees with its probabilities")
     confidence = number_within(wire.get("confidence"), "confidence")
     return ScoreAnswer(score, probabilities, confidence, legend)
 
 
+def legend_of(question: Score) -> dict[str, Any]:
+    """The legend that a question implies. It shares nothing with the question."""
+    return {str(level): copy.deepcopy(text) for level, text in enumerate(question.criteria)}
+
+
+def _legend(given: Any, question: Score) -> dict[str, Any]:
+    if not given:
+        return legend_of(question)
+    levels = [str(level) for level in range(len(question.criteria))]
+    if not isinstance(given, dict) or given.keys() != set(levels):
+        raise InvalidReplyError("the legend does not cover exactly the levels that were offered")
+    return {level: given[level] for level in levels}
+
+
 def _distribution(wire: dict[str, Any], names: Collection[str]) -> dict[str, float]:
     shares = wire.get("probabilities")
+    if not shares:
+        raise InvalidReplyError("it has no probabilities")
     if not isinstance(shares, dict) or shares.keys() != names:
         raise InvalidReplyError("the probabilities do not cover exactly what was offered")
-    values = shares.values()
-    if not set(map(type, values)) <= _NUMBER_TYPES or min(values) < 0 or max(values) > 1:
+    if not all(type(share) in _NUMBER_TYPES and 0 <= share <= 1 for share in shares.values()):
         raise InvalidReplyError("a probability is not a number from 0 to 1")
-    # Negated, so that a NaN is refused too.
-    if not abs(sum(values) - 1) <= ROUNDING * len(shares):
+    if not rounding.explains_sum(shares.values()):
         raise InvalidReplyError("the probabilities do not add up to 1")
-    return shares
+    return dict(shares)
 
 
 def _usage(wire: Any) -> Usage:
@@ -113,4 +127,5 @@ def decode_usage(input_tokens: Any, output_tokens: Any, cost: Any) -> Usage:
     """Token counts are checked. The cost is a gateway's extra, so an odd one is dropped."""
     if not all(type(count) is int and count >= 0 for count in (input_tokens, output_tokens)):
         raise InvalidReplyError("a token count is not a whole number")
-    return Usage(input_tokens, output_tokens, cost if type(cost) in _NUMBER_TYPES else None)
+    is_a_cost = type(cost) in _NUMBER_TYPES and 0 <= cost < sys.float_info.max
+    return Usage(input_tokens, output_tokens, cost if is_a_cost else None)

@@ -7,6 +7,10 @@ class ClassifierError(Exception):
     request_id: str | None = None
     """The service's name for the request, where a reply gave one."""
 
+    def __str__(self) -> str:
+        message = super().__str__()
+        return message if self.request_id is None else f"{message} (request {self.request_id})"
+
 
 class ConfigurationError(ClassifierError):
     """An option, a rule or a judge file cannot work as written."""
@@ -24,7 +28,7 @@ class InvalidReplyError(ClassifierError):
 
 
 class UnfinishedReplyError(InvalidReplyError, InvalidRequestError):
-    """The llm backend's chat model was cut short, was filtered, or refused to answer."""
+    """The model refused to answer, or its reply was cut short or filtered."""
 
 
 class TransportError(ClassifierError):
@@ -36,7 +40,7 @@ class DeadlineError(TransportError):
 
 
 class StatusError(ClassifierError):
-    """The server answered with a status outside 2xx, or with a failure in place of a reply."""
+    """The server answered with a status outside 2xx."""
 
     def __init__(self, message: str, status: int = 0, retry_after: float | None = None) -> None:
         super().__init__(message)

@@ -34,8 +34,9 @@ _undo = ExitStack()
 _changed: list[str] = []
 
 
-def breaks(requirement, *related):
-    return lambda apply: _register(BROKEN, Patch(apply, requirement, related))
+def breaks(requirement, *related, name=None):
+    """`name` is for a port whose name no function can have."""
+    return lambda apply: _register(BROKEN, Patch(apply, requirement, related), name)
 
 
 def hides(requirement, *related):
@@ -46,8 +47,8 @@ def allowed(apply):
     return _register(ALLOWED, Patch(apply))
 
 
-def _register(group, patch):
-    name = patch.apply.__name__.replace("_", "-")
+def _register(group, patch, name=None):
+    name = name or patch.apply.__name__.replace("_", "-")
     assert name not in BROKEN | HIDDEN | ALLOWED, f"two patches are named {name}"
     group[name] = patch
     return patch.apply

@@ -59,7 +59,7 @@ def test_every_requirement_and_every_bug_in_the_adr_has_a_broken_port():
     assert not BROKEN.keys() & ALLOWED.keys()
 
 
-@pytest.mark.parametrize("name", [name for name in PATCHES if hasattr(PATCHES[name], "apply")])
+@pytest.mark.parametrize("name", PATCHES)
 def test_the_names_that_a_patch_aims_at_exist(name):
     with applied(PATCHES[name]) as changed:
         assert changed

@@ -15,10 +15,10 @@ from jevjudge import (
     Decision,
     InvalidReplyError,
     Record,
+    SharedTransport,
     create_classifier,
 )
 from jevjudge.chat import Message
-from jevjudge.net.pools import async_pool
 from jevparity.live.probes import Probe
 from jevparity.live.records import Answer, Sample
 from jevparity.live.targets import Target
@@ -56,10 +56,9 @@ class CappedTransport(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         if self.sent >= self.cap:
             raise _CapReached
-        pool = await async_pool(request.url.scheme, request.url.host)
         self.sent += 1
         self.last_sent = time.perf_counter()
-        return await pool.handle_async_request(request)
+        return await SharedTransport().handle_async_request(request)
 
 
 class _Chat(ChatClient):

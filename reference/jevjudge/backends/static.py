@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,9 @@ from jevjudge.documents import read_document
 from jevjudge.errors import MissingRecordError
 from jevjudge.questions import Content, Questions, question_from_wire, questions_to_wire
 
+# One save at a time, so that an older set of records never replaces a newer one.
+_saving = threading.Lock()
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
@@ -26,60 +30,67 @@ class Record:
 
 
 class Corpus:
-    """Records, keyed on the state and the questions whatever their key order."""
+    """Records, keyed on the state and the questions whatever their key order.
+
+    Threads may add, replay and save at once.
+    """
 
     def __init__(self, records: Iterable[Record] = ()) -> None:
-        self._records: dict[bytes, Record] = {}
+        # Kept as JSON text, so that nothing is shared with whoever gave or gets a record.
+        self._entries: dict[bytes, str] = {}
         for record in records:
             self.add(record)
 
     def __iter__(self) -> Iterator[Record]:
-        return iter(self._records.values())
+        return map(_record, self._snapshot())
 
     def add(self, record: Record) -> None:
         """Keep a copy of a record, in place of any earlier one for the same request."""
-        state = json.loads(verbatim_json(record.state))
-        kept = Record(state, dict(record.questions), record.response)
-        self._records[_key(state, record.questions)] = kept
+        key = _key(record.state, record.questions)
+        self._entries[key] = json.dumps(_entry(record))
 
     async def replay(self, state: Content, questions: Questions) -> Decision:
         """The recorded Decision. A miss is an error, never a live call."""
-        record = self._records.get(_key(state, questions))
-        if record is None:
+        entry = self._entries.get(_key(state, questions))
+        if entry is None:
             raise MissingRecordError(f"no record has this state and the questions {[*questions]}")
-        return decode_decision(json.loads(json.dumps(record.response)), questions)
+        return decode_decision(json.loads(entry)["response"], questions)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Corpus":
         """Read a file that `save` wrote."""
-        return cls(
-            Record(
-                entry["request"]["state"],
-                {key: question_from_wire(q) for key, q in entry["request"]["questions"].items()},
-                entry["response"],
-            )
-            for entry in read_document(Path(path), "corpus")["entries"]
-        )
+        return cls(map(_record, read_document(Path(path), "corpus")["entries"]))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the records as JSON, replacing the file in one step."""
-        entries = [
-            {
-                "request": {
-                    "model": record.response.get("model"),
-                    "state": record.state,
-                    "questions": questions_to_wire(record.questions),
-                },
-                "response": record.response,
-            }
-            for record in self
-        ]
         target = Path(path)
-        document = {"format": 1, "name": target.stem, "why": "Recorded.", "entries": entries}
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+        with _saving, tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            entries = self._snapshot()
+            document = {"format": 1, "name": target.stem, "why": "Recorded.", "entries": entries}
+            text = json.dumps(document, indent=1, ensure_ascii=False) + "\n"
             draft = Path(folder, target.name)
-            draft.write_text(json.dumps(document, indent=1, ensure_ascii=False) + "\n", "utf-8")
+            # A lone surrogate in a reply is written as \udXXX, which JSON reads back.
+            draft.write_text(text, "utf-8", errors="backslashreplace")
             draft.replace(target)
+
+    def _snapshot(self) -> list[dict[str, Any]]:
+        return [json.loads(entry) for entry in self._entries.copy().values()]
+
+
+def _entry(record: Record) -> dict[str, Any]:
+    response = dict(record.response) if isinstance(record.response, Mapping) else {}
+    request = {
+        "model": response.get("model"),
+        "state": record.state,
+        "questions": questions_to_wire(record.questions),
+    }
+    return {"request": request, "response": response}
+
+
+def _record(entry: dict[str, Any]) -> Record:
+    request = entry["request"]
+    questions = {key: question_from_wire(wire) for key, wire in request["questions"].items()}
+    return Record(request["state"], questions, entry["response"])
 
 
 def _key(state: Content, questions: Questions) -> bytes:

@@ -1,45 +1,45 @@
 """One request and its whole reply, within one deadline."""
 
 import asyncio
-import logging
 import time
-from contextlib import aclosing, closing
-from contextvars import ContextVar
+from collections.abc import Mapping
+from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import cast
 
 import httpcore
 import httpx
 
 from jevjudge.effects import blocking
-from jevjudge.errors import ConfigurationError, DeadlineError, InvalidReplyError, TransportError
-from jevjudge.net import pools
+from jevjudge.errors import ConfigurationError, DeadlineError, TransportError
+from jevjudge.net import compression, deadlines, pools
 from jevjudge.net.credentials import Credentials
+from jevjudge.net.injected import Transport, connections_of, library_of
+from jevjudge.net.turns import MAX_CONNECTIONS, turn
 
-MAX_REPLY_BYTES = 32 * 1024 * 1024
-
-Transport: TypeAlias = (
-    httpx.BaseTransport | httpx.AsyncBaseTransport | httpx.Client | httpx.AsyncClient
-)
-
-_TIMEOUTS = (TimeoutError, httpx.TimeoutException, httpcore.TimeoutException)
-_FAULTS = (
-    OSError,
-    httpx.RequestError,
-    httpcore.NetworkError,
-    httpcore.ProtocolError,
-    httpcore.ProxyError,
-)
-_in_flight: ContextVar[Credentials | None] = ContextVar("jevjudge.in_flight", default=None)
+_TIMEOUTS = (TimeoutError, httpcore.TimeoutException)
+_FAULTS = (OSError, httpcore.NetworkError, httpcore.ProtocolError, httpcore.ProxyError)
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """A whole HTTP reply."""
+    """A whole HTTP reply. The body is decompressed."""
 
     status: int
-    headers: httpx.Headers
+    headers: Mapping[str, str]
     body: bytes
+
+
+class SharedTransport(httpx.AsyncBaseTransport):
+    """The connections and proxy rules of async calls, for a host's own transport to wrap."""
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        async with (
+            pools.async_connection(request.url) as connection,
+            aclosing(await connection.handle_async_request(request)) as response,
+        ):
+            stream = httpx.ByteStream(await _read_async(response))
+        return httpx.Response(response.status_code, headers=response.headers, stream=stream)
 
 
 async def attempt(
@@ -50,70 +50,110 @@ async def attempt(
     transport: Transport | None,
 ) -> Reply | TransportError:
     """POST once. A fault is returned, not raised, so no error that saw the headers is chained."""
-    limits = dict.fromkeys(("connect", "read", "write", "pool"), timeout)
-    request = httpx.Request(
-        "POST", url, headers=credentials.headers, content=body, extensions={"timeout": limits}
-    )
-    token = _in_flight.set(credentials)
+    if transport is None:
+        library, queue = httpx, turn(pools.origin(url), MAX_CONNECTIONS)
+    else:
+        library, queue = library_of(transport), turn(id(transport), connections_of(transport))
     try:
-        if blocking.get():
-            return _send_blocking(request, timeout, transport)
-        async with asyncio.timeout(timeout):
-            return await _send_async(request, transport)
-    except _TIMEOUTS:
+        async with queue:
+            request = build_request(url, body, credentials.headers, timeout, transport)
+            if blocking.get():
+                return _exchange_blocking(request, timeout, transport)
+            return await _exchange_async(request, timeout, transport)
+    except (*_TIMEOUTS, library.TimeoutException):
         return DeadlineError(f"no whole reply from {url.host} within {timeout:g} s")
-    except _FAULTS as fault:
-        cause = credentials.mask(str(fault)[:400])
+    except (*_FAULTS, library.RequestError) as fault:
+        cause = credentials.quoted(str(fault))
         return TransportError(f"no whole reply from {url.host}: {type(fault).__name__}: {cause}")
-    finally:
-        _in_flight.reset(token)
 
 
-def _send_blocking(request: httpx.Request, timeout: float, transport: Transport | None) -> Reply:
-    ends = time.monotonic() + timeout
-    pools.deadline.set(ends)
-    transport = transport or pools.blocking_pool(request.url.scheme, request.url.host)
-    if isinstance(transport, httpx.Client):
-        response = transport.send(request, stream=True, follow_redirects=False)
-    elif isinstance(transport, httpx.BaseTransport):
-        response = transport.handle_request(request)
-    else:
-        raise ConfigurationError("this transport is async: use the async twin of the call")
+def build_request(
+    url: httpx.URL,
+    body: bytes,
+    headers: Mapping[str, str],
+    timeout: float,
+    transport: Transport | None,
+) -> httpx.Request:
+    """The POST, as the transport's library has it. A client adds its own headers and query."""
+    library = httpx if transport is None else library_of(transport)
+    limits = {"timeout": dict.fromkeys(("connect", "read", "write", "pool"), timeout)}
+    headers = {"accept-encoding": compression.ACCEPTED, **headers}
+    if isinstance(transport, (library.Client, library.AsyncClient)):
+        client = cast("httpx.Client", transport)
+        # A client's own parameters would take the place of the URL's query.
+        params = str(url.params) if client.params else None
+        return client.build_request(
+            "POST", str(url), content=body, params=params, headers=headers, extensions=limits
+        )
+    request: httpx.Request = library.Request(
+        "POST",
+        url if library is httpx else str(url),
+        content=body,
+        headers={"user-agent": "jevjudge", **headers},
+        extensions=limits,
+    )
+    return request
+
+
+def _exchange_blocking(request: httpx.Request, timeout: float, given: Transport | None) -> Reply:
+    with pools.blocking_connection(request.url) if given is None else nullcontext(given) as carrier:
+        deadlines.deadline.set(time.monotonic() + timeout)
+        with closing(_send_blocking(request, carrier)) as response:
+            if response.is_stream_consumed:
+                return _already_read(response)
+            body = bytearray()
+            for chunk in response.iter_raw():
+                body += chunk
+                compression.check_size(len(body))
+                deadlines.remaining()
+    return _reply(response, bytes(body))
+
+
+async def _exchange_async(request: httpx.Request, timeout: float, given: Transport | None) -> Reply:
+    async with (
+        pools.async_connection(request.url) if given is None else nullcontext(given) as carrier,
+        asyncio.timeout(timeout),
+        aclosing(await _send_async(request, carrier)) as response,
+    ):
+        if response.is_stream_consumed:
+            return _already_read(response)
+        raw = await _read_async(response)
+    return _reply(response, raw)
+
+
+async def _read_async(response: httpx.Response) -> bytes:
     body = bytearray()
-    with closing(response):
-        for chunk in response.iter_bytes():
-            _extend(body, chunk)
-            if time.monotonic() > ends:
-                raise TimeoutError
-    return Reply(response.status_code, response.headers, bytes(body))
+    async for chunk in response.aiter_raw():
+        body += chunk
+        compression.check_size(len(body))
+    return bytes(body)
 
 
-async def _send_async(request: httpx.Request, transport: Transport | None) -> Reply:
-    transport = transport or await pools.async_pool(request.url.scheme, request.url.host)
-    if isinstance(transport, httpx.AsyncClient):
-        response = await transport.send(request, stream=True, follow_redirects=False)
-    elif isinstance(transport, httpx.AsyncBaseTransport):
-        response = await transport.handle_async_request(request)
-    else:
-        raise ConfigurationError("this transport is sync: use the sync twin of the call")
-    body = bytearray()
-    async with aclosing(response):
-        async for chunk in response.aiter_bytes():
-            _extend(body, chunk)
-    return Reply(response.status_code, response.headers, bytes(body))
+def _send_blocking(request: httpx.Request, carrier: Transport) -> httpx.Response:
+    library = library_of(carrier)
+    if isinstance(carrier, library.Client):
+        return cast("httpx.Client", carrier).send(request, stream=True, follow_redirects=False)
+    if isinstance(carrier, library.BaseTransport):
+        return cast("httpx.BaseTransport", carrier).handle_request(request)
+    raise ConfigurationError("this transport is async: use the async twin of the call")
 
 
-def _extend(body: bytearray, chunk: bytes) -> None:
-    body += chunk
-    if len(body) > MAX_REPLY_BYTES:
-        raise InvalidReplyError(f"the reply is larger than {MAX_REPLY_BYTES} bytes")
+async def _send_async(request: httpx.Request, carrier: Transport) -> httpx.Response:
+    library = library_of(carrier)
+    if isinstance(carrier, library.AsyncClient):
+        client = cast("httpx.AsyncClient", carrier)
+        return await client.send(request, stream=True, follow_redirects=False)
+    if isinstance(carrier, library.AsyncBaseTransport):
+        return await cast("httpx.AsyncBaseTransport", carrier).handle_async_request(request)
+    raise ConfigurationError("this transport is sync: use the sync twin of the call")
 
 
-def _mask_debug_log(record: logging.LogRecord) -> bool:
-    # httpcore's debug log quotes reply headers, where a server may echo the key.
-    if credentials := _in_flight.get():
-        record.msg, record.args = credentials.mask(record.getMessage()), None
-    return True
+def _reply(response: httpx.Response, raw: bytes) -> Reply:
+    body = compression.decompressed(raw, response.headers.get("content-encoding", ""))
+    return Reply(response.status_code, response.headers, body)
 
 
-logging.getLogger("httpcore.http11").addFilter(_mask_debug_log)
+def _already_read(response: httpx.Response) -> Reply:
+    """The host's transport or hook has read the reply, and so has decompressed it."""
+    compression.check_size(len(response.content))
+    return Reply(response.status_code, response.headers, response.content)

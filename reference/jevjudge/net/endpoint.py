@@ -1,36 +1,29 @@
 """A URL with its credentials and the one retry policy."""
 
-import functools
+import logging
 import math
 import random
-import re
-import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal, TypeAlias
 
 import httpx
 
 from jevjudge.decoding import parse_json
 from jevjudge.effects import invoke, sleep
-from jevjudge.errors import (
-    AuthenticationError,
-    ConfigurationError,
-    RejectedError,
-    StatusError,
-    TooLargeError,
-    TransportError,
-)
-from jevjudge.net.attempt import Reply, Transport, attempt
-from jevjudge.net.credentials import MASK, Credentials, read_credentials
+from jevjudge.errors import ClassifierError, ConfigurationError, StatusError, TransportError
+from jevjudge.net.attempt import Reply, attempt
+from jevjudge.net.credentials import Credentials, read_credentials, why_withheld
+from jevjudge.net.injected import Transport, header_values, library_of
+from jevjudge.net.refusals import Refusals
 
 MAX_RETRY_WAIT = 30.0
 """The longest sleep between attempts, in seconds. Told to wait longer, a call gives up."""
 
 FIRST_BACKOFF = 0.25
-_QUOTED_CHARACTERS = 300
-_SECONDS = re.compile(r"\d+(\.\d+)?", re.ASCII)
+_LONGEST_ID = 200
+_log = logging.getLogger("jevjudge")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +41,29 @@ OnError: TypeAlias = Callable[[ErrorInfo], Awaitable[Tier] | Tier]
 
 
 @dataclass(frozen=True, slots=True)
+class Received:
+    """A parsed reply. Any text of it that is passed on must first be masked by `credentials`."""
+
+    parsed: Any = field(repr=False)
+    request_id: str | None
+    credentials: Credentials
+
+
+@contextmanager
+def naming_the_request(request_id: str | None) -> Iterator[None]:
+    """Put the service's request id on an error that its reply leads to."""
+    try:
+        yield
+    except ClassifierError as error:
+        error.request_id = request_id
+        raise
+
+
+@dataclass(frozen=True, slots=True)
 class Endpoint:
     """Where and how to POST JSON."""
 
-    url: str
+    url: httpx.URL = field(repr=False)
     api_key_env: str
     headers: Mapping[str, str] = field(repr=False)
     timeout: float
@@ -64,20 +76,19 @@ class Endpoint:
             raise ConfigurationError("timeout must be a positive number of seconds")
         if not isinstance(self.retries, int) or self.retries < 0:
             raise ConfigurationError("retries must be a whole number, 0 or more")
-        if not self.api_key_env.isidentifier():
+        if not isinstance(self.api_key_env, str) or not self.api_key_env.isidentifier():
             raise ConfigurationError("api_key_env is the name of a variable, not the key itself")
-        _parsed(self.url)
+        if self.transport is not None:
+            library_of(self.transport)
 
-    async def post(self, body: bytes) -> Any:
+    async def post(self, body: bytes) -> Received:
         """Send the same body until it is answered or the retries are spent; parse the reply."""
         number = 0
         while True:
-            credentials = read_credentials(self.api_key_env, self.headers)
-            reply = await attempt(
-                _parsed(self.url), body, credentials, self.timeout, self.transport
-            )
+            credentials = self._credentials()
+            reply = await attempt(self.url, body, credentials, self.timeout, self.transport)
             if isinstance(reply, Reply) and 200 <= reply.status < 300:
-                return _without_echo(parse_json(reply.body), credentials)
+                return self._received(reply, credentials)
             error = self._status_error(reply, credentials) if isinstance(reply, Reply) else reply
             wait = _wait(error, number)
             if not await self._retries(error, number) or wait > MAX_RETRY_WAIT:
@@ -85,59 +96,61 @@ class Endpoint:
             await sleep(wait)
             number += 1
 
-    async def _retries(self, error: StatusError | TransportError, number: int) -> bool:
-        status = error.status if isinstance(error, StatusError) else None
-        retry = status is None or status in (408, 429) or 500 <= status <= 599
-        if self.on_error is not None:
-            tier: str = await invoke(self.on_error, ErrorInfo(error, status, number, retry))
-            retry = tier == "retry"
-        return retry and number < self.retries
+    def _credentials(self) -> Credentials:
+        variable = None if why_withheld(self.api_key_env, self.url) else self.api_key_env
+        query = self.url.params.values() if self.url.query else ()
+        return read_credentials(variable, self.headers, [*query, *header_values(self.transport)])
+
+    def _refusals(self, credentials: Credentials) -> Refusals:
+        withheld = why_withheld(self.api_key_env, self.url)
+        return Refusals(self.url.host, credentials, self.api_key_env, withheld)
+
+    def _received(self, reply: Reply, credentials: Credentials) -> Received:
+        request_id = _request_id(reply, credentials)
+        with naming_the_request(request_id):
+            parsed = parse_json(reply.body)
+            if failure := self._refusals(credentials).in_body(reply.status, parsed):
+                raise failure
+        return Received(parsed, request_id, credentials)
 
     def _status_error(self, reply: Reply, credentials: Credentials) -> StatusError:
-        message = f"HTTP {reply.status} from {_parsed(self.url).host}"
-        if reply.status in (401, 403):
-            # These bodies often quote the key, in spellings that no mask can know.
-            variable = self.api_key_env if self.api_key_env.isupper() else "api_key_env"
-            return AuthenticationError(f"{message}: check the key in {variable}", reply.status)
-        text = reply.body[: 2 * _QUOTED_CHARACTERS].decode(errors="replace")
-        quoted = credentials.mask(text)[:_QUOTED_CHARACTERS]
-        delay = _retry_after(reply.headers.get("retry-after", "").strip())
-        kind = {413: TooLargeError, 422: RejectedError}.get(reply.status, StatusError)
-        if b"max_tokens_exceeded" in reply.body:
-            kind = TooLargeError
-        return kind(f"{message}: {quoted!r}", reply.status, delay)
+        error = self._refusals(credentials).of_status(reply)
+        error.request_id = _request_id(reply, credentials)
+        return error
+
+    async def _retries(self, error: StatusError | TransportError, number: int) -> bool:
+        status = error.status if isinstance(error, StatusError) else None
+        tier = await self._tier(ErrorInfo(error, status, number, _retryable(error)))
+        return tier == "retry" and number < self.retries
+
+    async def _tier(self, info: ErrorInfo) -> Tier:
+        if self.on_error is not None:
+            try:
+                return await invoke(self.on_error, info)
+            except Exception:
+                _log.exception("on_error raised, so the default policy decides on a retry")
+        return "retry" if info.retryable else "fail"
 
 
-@functools.lru_cache(maxsize=256)
-def _parsed(url: str) -> httpx.URL:
-    try:
-        parsed = httpx.URL(url)
-    except httpx.InvalidURL:
-        parsed = httpx.URL()
-    if parsed.scheme not in ("http", "https") or not parsed.raw_host or parsed.userinfo:
-        raise ConfigurationError("base_url must be an http or https URL, with no password in it")
-    return parsed
+def _retryable(error: StatusError | TransportError) -> bool:
+    if isinstance(error, TransportError):
+        return True
+    return error.status in (408, 429) or 500 <= error.status <= 599
 
 
-def _without_echo(reply: Any, credentials: Credentials) -> Any:
-    # The model's name is the one free text of a reply that reaches metrics and reprs.
-    if isinstance(reply, dict) and credentials.echoed_in(str(reply.get("model"))):
-        reply["model"] = MASK
-    return reply
-
-
-def _retry_after(header: str) -> float | None:
-    if _SECONDS.fullmatch(header):
-        return float(header)
-    try:
-        date = parsedate_tz(header)
-        return None if date is None else max(0.0, mktime_tz(date) - time.time())
-    except (ValueError, OverflowError):
+def _request_id(reply: Reply, credentials: Credentials) -> str | None:
+    given = reply.headers.get("x-typesafe-request-id") or reply.headers.get("x-request-id")
+    if not given or len(given) > _LONGEST_ID or not given.isprintable():
         return None
+    return credentials.without_echo(given)
 
 
 def _wait(error: StatusError | TransportError, number: int) -> float:
     if isinstance(error, StatusError) and error.retry_after is not None:
         return error.retry_after
+    return _backoff(number)
+
+
+def _backoff(number: int) -> float:
     longest = min(MAX_RETRY_WAIT, math.ldexp(FIRST_BACKOFF, min(number, 16)))
     return longest * random.uniform(0.75, 1)

@@ -1,66 +1,126 @@
-"""Connection pools, shared by all classifiers: a new one costs as much as fifty requests.
+"""Idle connections, shared by all classifiers: a new one costs as much as fifty requests.
 
-They are bare transports, so no cookie passes between classifiers and no redirect is followed.
+Each is a bare transport that one call borrows at a time. So no cookie passes between classifiers,
+no redirect is followed, and a call costs the same however many connections are open.
 """
 
 import asyncio
 import functools
 import os
 import ssl
-import time
-from collections.abc import AsyncGenerator, Iterator
-from contextvars import ContextVar
-from typing import Any
-from urllib.request import getproxies, proxy_bypass
+from collections import defaultdict, deque
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import ClassVar, TypeAlias
+from weakref import WeakValueDictionary
 
-import httpcore
 import httpx
 
-deadline: ContextVar[float] = ContextVar("jevjudge.deadline")
-"""When the blocking request in hand must end, on the monotonic clock."""
+from jevjudge.net.deadlines import DeadlineTransport
+from jevjudge.net.urls import proxy_for
 
-_CONNECTIONS = 100
 _KEEPALIVE_SECONDS = 5
-_async_pools: dict[
-    tuple[asyncio.AbstractEventLoop, str, str], tuple[httpx.AsyncBaseTransport, object]
-] = {}
+_A_DAY = 86_400
+
+Origin: TypeAlias = tuple[str, bytes]
 
 
-@functools.lru_cache(maxsize=64)
-def blocking_pool(scheme: str, host: str) -> httpx.BaseTransport:
-    """The transport for sync calls to a host."""
-    return _DeadlineTransport(scheme, _proxy(scheme, host))
+def origin(url: httpx.URL) -> Origin:
+    """What URLs must share in order to share a connection."""
+    return url.scheme, url.netloc
 
 
-async def async_pool(scheme: str, host: str) -> httpx.AsyncBaseTransport:
-    """The transport for calls to a host from the running event loop."""
-    key = asyncio.get_running_loop(), scheme, host
-    if key not in _async_pools:
-        limits = httpx.Limits(max_connections=_CONNECTIONS, keepalive_expiry=_KEEPALIVE_SECONDS)
-        pool = httpx.AsyncHTTPTransport(
-            verify=_tls(scheme), proxy=_proxy(scheme, host), limits=limits
-        )
-
-        async def lifetime() -> AsyncGenerator[None, None]:
-            # A loop closes its suspended generators as it shuts down, and so closes the pool.
-            try:
-                yield
-            finally:
-                del _async_pools[key]
-                await pool.aclose()
-
-        keeper = lifetime()
-        _async_pools[key] = pool, keeper
-        await anext(keeper)
-    return _async_pools[key][0]
+_idle: defaultdict[Origin, deque[DeadlineTransport]] = defaultdict(deque)
+if hasattr(os, "register_at_fork"):
+    # A forked child must not read replies from its parent's sockets.
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
-def _proxy(scheme: str, host: str) -> httpx.Proxy | None:
-    proxies = getproxies()
-    url = proxies.get(scheme) or proxies.get("all")
-    if not url or host in ("127.0.0.1", "localhost", "::1") or proxy_bypass(host):
-        return None
-    return httpx.Proxy(url if "://" in url else f"http://{url}")
+@contextmanager
+def blocking_connection(url: httpx.URL) -> Iterator[httpx.BaseTransport]:
+    """Borrow a connection for one sync request."""
+    idle = _idle[origin(url)]
+    try:
+        connection = idle.pop()
+    except IndexError:
+        connection = DeadlineTransport(_tls(url.scheme), proxy_for(url), _KEEPALIVE_SECONDS)
+    try:
+        yield connection
+    except BaseException:
+        connection.close()
+        raise
+    idle.append(connection)
+
+
+@asynccontextmanager
+async def async_connection(url: httpx.URL) -> AsyncIterator[httpx.AsyncBaseTransport]:
+    """Borrow a connection of the running event loop for one request."""
+    idle = (await _LoopPool.current()).idle[origin(url)]
+    connection = idle.pop() if idle else _AsyncConnection(url)
+    try:
+        yield connection
+    except BaseException:
+        await connection.aclose()
+        raise
+    idle.append(connection)
+
+
+class _AsyncConnection(httpx.AsyncHTTPTransport):
+    _socket: object = None
+
+    def __init__(self, url: httpx.URL) -> None:
+        limits = httpx.Limits(keepalive_expiry=_KEEPALIVE_SECONDS)
+        super().__init__(verify=_tls(url.scheme), proxy=proxy_for(url), limits=limits)
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        response = await super().handle_async_request(request)
+        self._socket = response.extensions["network_stream"].get_extra_info("socket")
+        return response
+
+    def __del__(self) -> None:
+        # A closed loop cannot run `aclose`, and asyncio's wrapper of the socket has no `close`.
+        if socket := getattr(self._socket, "_sock", None):
+            socket.close()
+
+
+class _LoopPool:
+    """The idle connections of one event loop, which end with it however it ends.
+
+    `asyncio.run` closes a loop's suspended generators, and ours then closes the connections.
+    A loop that is closed by hand, or just dropped, runs nothing more. But its timer is the only
+    owner of this pool, so the connections are freed with the timer, and close their sockets.
+    """
+
+    _by_loop: ClassVar[WeakValueDictionary[int, "_LoopPool"]] = WeakValueDictionary()
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self.idle: defaultdict[Origin, deque[_AsyncConnection]] = defaultdict(deque)
+        self._loop = loop
+        self._closer = _closing_at_shutdown(self.idle)
+        self._stay()
+
+    @classmethod
+    async def current(cls) -> "_LoopPool":
+        loop = asyncio.get_running_loop()
+        pool = cls._by_loop.get(id(loop))
+        if pool is None:
+            pool = cls._by_loop[id(loop)] = cls(loop)
+            await anext(pool._closer)
+        return pool
+
+    def _stay(self) -> None:
+        self._loop.call_later(_A_DAY, self._stay)
+
+
+async def _closing_at_shutdown(
+    idle: dict[Origin, deque[_AsyncConnection]],
+) -> AsyncGenerator[None, None]:
+    try:
+        yield
+    finally:
+        for connections in list(idle.values()):
+            while connections:
+                await connections.pop().aclose()
 
 
 @functools.cache
@@ -69,87 +129,3 @@ def _tls(scheme: str) -> ssl.SSLContext:
     if scheme == "https":
         return httpx.create_ssl_context()
     return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-
-
-def _remaining() -> float:
-    left = deadline.get() - time.monotonic()
-    if left <= 0:
-        raise httpcore.ReadTimeout
-    return left
-
-
-class _DeadlineStream(httpcore.NetworkStream):
-    """httpx times each read by itself, so a reply that drips would never time out."""
-
-    def __init__(self, stream: httpcore.NetworkStream) -> None:
-        self._stream = stream
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, _remaining())
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._stream.write(buffer, _remaining())
-
-    def start_tls(
-        self,
-        ssl_context: ssl.SSLContext,
-        server_hostname: str | None = None,
-        timeout: float | None = None,
-    ) -> httpcore.NetworkStream:
-        return _DeadlineStream(self._stream.start_tls(ssl_context, server_hostname, _remaining()))
-
-    def close(self) -> None:
-        self._stream.close()
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._stream.get_extra_info(info)
-
-
-class _DeadlineBackend(httpcore.SyncBackend):
-    def connect_tcp(self, *arguments: Any, **options: Any) -> httpcore.NetworkStream:
-        return _DeadlineStream(super().connect_tcp(*arguments, **options))
-
-
-class _Body(httpx.SyncByteStream):
-    def __init__(self, response: httpcore.Response) -> None:
-        self._response = response
-
-    def __iter__(self) -> Iterator[bytes]:
-        return self._response.iter_stream()
-
-    def close(self) -> None:
-        self._response.close()
-
-
-class _DeadlineTransport(httpx.BaseTransport):
-    """httpx's own transport does not let a caller choose the network backend."""
-
-    def __init__(self, scheme: str, proxy: httpx.Proxy | None) -> None:
-        self._pool = httpcore.ConnectionPool(
-            ssl_context=_tls(scheme),
-            proxy=httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth) if proxy else None,
-            max_connections=_CONNECTIONS,
-            keepalive_expiry=_KEEPALIVE_SECONDS,
-            network_backend=_DeadlineBackend(),
-        )
-
-    def handle_request(self, request: httpx.Request) -> httpx.Response:
-        url = request.url
-        target = httpcore.URL(
-            scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
-        )
-        response = self._pool.handle_request(
-            httpcore.Request(
-                request.method,
-                target,
-                headers=request.headers.raw,
-                content=request.content,
-                extensions=request.extensions,
-            )
-        )
-        return httpx.Response(response.status, headers=response.headers, stream=_Body(response))
-
-
-if hasattr(os, "register_at_fork"):
-    # A forked child must not read replies from its parent's sockets.
-    os.register_at_fork(after_in_child=blocking_pool.cache_clear)

@@ -1,13 +1,10 @@
 """Changes to make to the reference from outside: faults, and differences that are allowed."""
 
-from .. import patching
-from . import allowed, backends, canonical, hidden, hooks, options, rules, wire
+from ..patching import ALLOWED, BROKEN, HIDDEN
 
-BROKEN = patching.BROKEN | {
-    name: patch
-    for group in (wire, canonical, options, backends, rules, hooks)
-    for name, patch in getattr(group, "PATCHES", {}).items()
-}
-ALLOWED = allowed.PATCHES | patching.ALLOWED
-HIDDEN = hidden.PATCHES | patching.HIDDEN
+# Importing a module registers its patches.
+from . import allowed, backends, canonical, hidden, hooks, options, rules, wire  # noqa: F401
+
 PATCHES = BROKEN | ALLOWED | HIDDEN
+
+__all__ = ["ALLOWED", "BROKEN", "HIDDEN", "PATCHES"]

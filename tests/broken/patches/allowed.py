@@ -1,138 +1,195 @@
 """Other designs that the contract allows. Each must pass."""
 
-from .edits import Edit, Patch, before
+import gzip
+import json
+import random
+import re
+import sys
+from dataclasses import replace
+from decimal import Decimal
 
-_HEADERS = '"user-agent": "jevjudge"'
-_REQUEST = "request = httpx.Request("
+from ..patching import allowed, around, put
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_STRING_OR_NUMBER = re.compile(rb'"(?:[^"\\]+|\\.)*+"|-?\d[\d.e+-]*')
 
 
-def _change(module: str, old: str, new: str) -> Patch:
-    return Patch([Edit(module, old, new)])
+def _state_written(respell):
+    """`respell` gets the state's usual bytes."""
+
+    @around("canonical._member_json")
+    def member_json(original, key, value):
+        usual = original(key, value)
+        return respell(usual) if key == "state" else usual
 
 
-def _compressed(encoding: str, imported: str) -> Patch:
-    lines = [
-        imported,
-        f"body = {encoding}.compress(body)",
-        f'credentials.headers["content-encoding"] = "{encoding}"',
-    ]
-    return Patch([before("net.attempt", _REQUEST, *lines)])
+def _fractions(spell):
+    """Each fraction of the state, in another spelling of the same value."""
+
+    def respell(token):
+        if token[0].startswith(b'"') or token[0].lstrip(b"-").isdigit():
+            return token[0]
+        return spell(Decimal(token[0].decode())).encode()
+
+    _state_written(lambda usual: _STRING_OR_NUMBER.sub(respell, usual))
 
 
-def _fractions(spelling: str) -> Patch:
-    """Each fraction of the state, in a spelling of `number` that has the same value."""
-    lines = [
-        "def spelt(value):",
-        "    import decimal, re",
-        "    def respell(token):",
-        "        if token[0][:1] == b'\"' or token[0].lstrip(b'-').isdigit():",
-        "            return token[0]",
-        "        number = decimal.Decimal(token[0].decode())",
-        f"        return ({spelling}).encode()",
-        r"""    tokens = rb'"(?:[^"\\]+|\\.)*+"|-?\d[\d.e+-]*'""",
-        "    return re.sub(tokens, respell, verbatim_json(value))",
-    ]
-    return Patch(
-        [
-            before("canonical", "members = [", *lines),
-            Edit("canonical", "else verbatim_json(value)", "else spelt(value)"),
-        ]
+def _sent_with(headers, encode=lambda body: body):
+    @around("net.attempt.build_request")
+    def build_request(original, url, body, usual_headers, *arguments):
+        return original(url, encode(body), usual_headers | headers, *arguments)
+
+
+def _told_waits(change):
+    @around("net.endpoint._wait")
+    def wait(original, error, number):
+        usual = original(error, number)
+        return usual if getattr(error, "retry_after", None) is None else change(usual)
+
+
+def _schema(change):
+    around("backends.answer_schema.schema_of")(lambda original, posed: change(original(posed)))
+
+
+def _requiring(schema, properties):
+    return schema | {"properties": properties, "required": list(properties)}
+
+
+@allowed
+def state_comes_first():
+    around("canonical.request_json")(lambda original, body: original(dict(reversed(body.items()))))
+
+
+@allowed
+def spaces_between_members():
+    @around("canonical.request_json")
+    def request_json(original, body):
+        members = [original({key: value})[1:-1] for key, value in body.items()]
+        return b"{" + b" ,\n ".join(members) + b"}"
+
+
+@allowed
+def fractions_with_exponents():
+    _fractions(lambda number: format(number, "E"))
+
+
+@allowed
+def fractions_in_full():
+    _fractions(lambda number: format(number, "f").removesuffix(".0"))
+
+
+@allowed
+def escaped_state():
+    _state_written(lambda usual: json.dumps(json.loads(usual), indent=1).encode())
+
+
+@allowed
+def extra_headers():
+    json_type = "application/json; charset=UTF-8"
+    _sent_with({"content-type": json_type, "x-sdk": "other", "accept-encoding": "gzip, deflate"})
+
+
+@allowed
+def chunked_bodies():
+    @around("net.attempt.build_request")
+    def build_request(original, *arguments):
+        request = original(*arguments)
+        del request.headers["content-length"]
+        request.headers["transfer-encoding"] = "chunked"
+        return request
+
+
+@allowed
+def gzip_bodies():
+    _sent_with({"content-encoding": "gzip"}, gzip.compress)
+
+
+@allowed
+def zstd_bodies():
+    _sent_with({"content-encoding": "zstd"}, zstd.compress)
+
+
+@allowed
+def no_keep_alive():
+    _sent_with({"connection": "close"})
+
+
+@allowed
+def full_jitter():
+    around("net.endpoint._backoff")(
+        lambda original, number: original(number) * random.uniform(0, 2)
     )
 
 
-PATCHES = {
-    "state-comes-first": _change("canonical", "in body.items()", "in reversed(body.items())"),
-    "spaces-between-members": _change("canonical", 'b",".join(members)', 'b" ,\\n ".join(members)'),
-    "fractions-with-exponents": _fractions("format(number, 'E')"),
-    "fractions-in-full": _fractions("format(number, 'f').removesuffix('.0')"),
-    "escaped-state": _change(
-        "canonical",
-        "else verbatim_json(value)",
-        "else verbatim_json(value) and json.dumps(value, indent=1).encode()",
-    ),
-    "extra-headers": _change(
-        "net.credentials",
-        f'"application/json", {_HEADERS}',
-        '"application/json; charset=UTF-8", "x-sdk": "other", "accept-encoding": "gzip"',
-    ),
-    "chunked-bodies": Patch(
-        [
-            before(
-                "net.attempt",
-                "token = _in_flight",
-                'del request.headers["content-length"]',
-                'request.headers["transfer-encoding"] = "chunked"',
-            )
-        ]
-    ),
-    "gzip-bodies": _compressed("gzip", "import gzip"),
-    "zstd-bodies": _compressed(
-        "zstd",
-        "import sys; zstd = __import__("
-        "'compression' if sys.version_info >= (3, 14) else 'backports', fromlist=['zstd']).zstd",
-    ),
-    "no-keep-alive": _change("net.credentials", _HEADERS, f'{_HEADERS}, "connection": "close"'),
-    "full-jitter": _change("net.endpoint", "uniform(0.75, 1)", "uniform(0, 2)"),
-    "jitter-after-retry-after": _change(
-        "net.endpoint",
-        "return error.retry_after",
-        "return error.retry_after + random.random() / 50",
-    ),
-    "long-waits-are-capped": _change(
-        "net.endpoint", "return error.retry_after", "return min(error.retry_after, 5)"
-    ),
-    "no-retry-after-dates": _change("net.endpoint", "parsedate_tz(header)", "None"),
-    "llm-bounds-not-enums": Patch(
-        [
-            before(
-                "backends.llm",
-                'return _closed({"answer"',
-                'confidence = {"type": "number", "minimum": 0, "maximum": 1}',
-                'if answer["type"] == "integer":',
-                '    answer = {"type": "integer", "minimum": 0, "maximum": answer["enum"][-1]}',
-            )
-        ]
-    ),
-    "llm-schema-with-references": Patch(
-        [
-            before(
-                "backends.llm",
-                "completion = await self.client",
-                'refs = {alias: {"$ref": f"#/$defs/{alias}"} for alias in asked}',
-                'schema = _closed(refs) | {"$defs": schema["properties"]}',
-                indent=8,
-            )
-        ]
-    ),
-    "llm-answers-in-a-wrapper": Patch(
-        [
-            Edit("backends.llm", '"schema": schema', '"schema": _closed({"answers": schema})'),
-            before(
-                "backends.llm",
-                "answers = {}",
-                'said = said.get("answers") if isinstance(said, dict) else None',
-                indent=8,
-            ),
-        ]
-    ),
-    "llm-gives-its-reasons": _change(
-        "backends.llm",
-        '"confidence": confidence})',
-        '"confidence": confidence, "reason": {"type": "string"}})',
-    ),
-    "smaller-chunks": _change("backends.chunking", "int(0.9 * 64_000", "int(0.7 * 64_000"),
-    "finals-of-heat-winners": _change("backends.chunking", "ranked[:places]", "ranked[:1]"),
-    "failing-closed-asks": _change(
-        "guard",
-        'Ruling(denial=f"the judge could not rule ({type(error).__name__})")',
-        'Ruling(requests=(Request("The judge could not rule. Approve?"),))',
-    ),
-    "hint-comes-first": _change(
-        "judges",
-        '[*messages, {"role": "system", "content": hint}]',
-        '[{"role": "system", "content": hint}, *messages]',
-    ),
-    "metric-names-the-model-asked-for": _change(
-        "classifier", "_emit(decision.model,", "_emit(self.model,"
-    ),
-}
+@allowed
+def jitter_after_retry_after():
+    _told_waits(lambda seconds: seconds + random.random() / 50)
+
+
+@allowed
+def long_waits_are_capped():
+    _told_waits(lambda seconds: min(seconds, 5))
+
+
+@allowed
+def no_retry_after_dates():
+    put("net.refusals._seconds_until", lambda date: None)
+
+
+@allowed
+def llm_bounds_not_enums():
+    @around("backends.answer_schema._number")
+    def number(original, kind, ascending, listed):
+        return original(kind, ascending, False)
+
+
+@allowed
+def llm_schema_with_references():
+    def with_references(schema):
+        references = {alias: {"$ref": f"#/$defs/{alias}"} for alias in schema["properties"]}
+        return _requiring(schema, references) | {"$defs": schema["properties"]}
+
+    _schema(with_references)
+
+
+@allowed
+def llm_answers_in_a_wrapper():
+    _schema(lambda schema: _requiring(schema, {"answers": schema}))
+
+    @around("backends.llm._said")
+    def said(original, completion):
+        wrapper = original(completion)
+        return wrapper.get("answers") if isinstance(wrapper, dict) else None
+
+
+@allowed
+def llm_gives_its_reasons():
+    def with_a_reason(entry):
+        return _requiring(entry, entry["properties"] | {"reason": {"type": "string"}})
+
+    _schema(
+        lambda schema: _requiring(
+            schema, {alias: with_a_reason(entry) for alias, entry in schema["properties"].items()}
+        )
+    )
+
+
+@allowed
+def smaller_chunks():
+    put("backends.chunking._PLANNED_SHARE", 0.7)
+
+
+@allowed
+def finals_of_heat_winners():
+    put("backends.chunking._leaders", lambda heat, places: [heat.choice])
+
+
+@allowed
+def metric_names_the_model_asked_for():
+    @around("classifier.Classifier._emit")
+    def emit(original, self, event):
+        return original(self, replace(event, model=self.model))

@@ -1,50 +1,86 @@
 """Faults of the static, custom and llm backends, and of chunking."""
 
-from .edits import Edit, Patch, before, fault
+from dataclasses import replace
 
-PATCHES = {
-    "static-minds-key-order": fault(
-        "static.replay", "backends.static", "return canonical_json([", "return verbatim_json(["
-    ),
-    "a-miss-replays-another": fault(
-        "static.miss",
-        "backends.static",
-        "self._records.get(_key(state, questions))",
-        "self._records.get(_key(state, questions), next(iter(self)))",
-    ),
-    # All records then share one key: the wrong one is replayed, and no state is a miss.
-    "static-ignores-state": fault(
-        "static.verdicts",
-        "backends.static",
-        "[json.loads(verbatim_json(state)), ",
-        "[",
-        "static.replay",
-        "static.miss",
-    ),
-    "custom-needs-its-style": fault(
-        "custom.evaluate", "classifier", "if evaluate is not None:", 'if style == "custom":'
-    ),
-    "open-schema": fault(
-        "llm.schema",
-        "backends.llm",
-        '"additionalProperties": False',
-        '"additionalProperties": True',
-    ),
-    "keys-in-the-prompt": fault("llm.keys-hidden", "backends.llm", 'f"q{number}"', "key"),
-    "llm-claims-calibration": fault(
-        "llm.calibrated", "backends.llm", "calibrated=False", "calibrated=True"
-    ),
-    "logprobs-are-ignored": fault("llm.logprobs", "backends.llm", "if shares is None:", "if True:"),
-    "budget-forgets-the-state": fault(
-        "chunk.budget", "backends.chunking", "REQUEST_BYTES - state_bytes", "REQUEST_BYTES"
-    ),
-    "last-heat-is-dropped": Patch(
-        [before("backends.chunking", 'heats = {f"{key}#{number}"', "groups = groups[:-1]")],
-        "chunk.options",
-        ("request.limits", "request.limits-named"),  # Cutting is neither refusing nor chunking.
-    ),
-    "losers-are-left-out": Patch(
-        [Edit("backends.chunking", "replace(winner, probabilities=shares)", "winner")],
-        "chunk.options",
-    ),
-}
+from jevjudge import MissingRecordError, decode_decision
+from jevjudge.canonical import verbatim_json
+from jevjudge.questions import questions_to_wire
+
+from ..patching import around, breaks, put
+
+
+@breaks("static.replay")
+def static_minds_key_order():
+    put(
+        "backends.static._key",
+        lambda state, asked: verbatim_json([state, questions_to_wire(asked)]),
+    )
+
+
+@breaks("static.miss")
+def a_miss_replays_another():
+    @around("backends.static.Corpus.replay")
+    async def replay(original, self, state, questions):
+        try:
+            return await original(self, state, questions)
+        except MissingRecordError:
+            return decode_decision(next(iter(self)).response, questions)
+
+
+# All records then share one key: the wrong one is replayed, and no state is a miss.
+@breaks("static.verdicts", "static.replay", "static.miss")
+def static_ignores_state():
+    around("backends.static._key")(lambda original, state, questions: original("", questions))
+
+
+@breaks("custom.evaluate")
+def custom_needs_its_style():
+    @around("classifier.create_classifier")
+    def create_classifier(original, **options):
+        if options.get("style") != "custom":
+            options.pop("evaluate", None)
+        return original(**options)
+
+
+@breaks("llm.schema")
+def open_schema():
+    @around("backends.answer_schema._closed")
+    def closed(original, properties):
+        return original(properties) | {"additionalProperties": True}
+
+
+@breaks("llm.keys-hidden")
+def keys_in_the_prompt():
+    put("backends.llm._aliases", lambda questions: {key: key for key in questions})
+
+
+@breaks("llm.calibrated")
+def llm_claims_calibration():
+    @around("backends.llm.Llm._ask")
+    async def ask(original, *arguments):
+        return replace(await original(*arguments), calibrated=True)
+
+
+@breaks("llm.logprobs")
+def logprobs_are_ignored():
+    put("backends.logprobs.answer_distribution", lambda *_: None)
+
+
+@breaks("chunk.budget")
+def budget_forgets_the_state():
+    put("backends.chunking.Chunker._state_tokens", 0)
+    # Splitting again after a refusal would make up for it, as the contract allows.
+    put("backends.chunking.Chunker._ask_or_split", lambda self, questions: self._ask(questions))
+
+
+# Cutting is neither refusing nor chunking.
+@breaks("chunk.options", "request.limits", "request.limits-named")
+def last_heat_is_dropped():
+    @around("backends.chunking.Chunker._heats")
+    def heats(original, self, choice):
+        return original(self, choice)[:-1]
+
+
+@breaks("chunk.options")
+def losers_are_left_out():
+    put("backends.chunking._with_every_option", lambda winner, choice: winner)

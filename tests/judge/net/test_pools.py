@@ -1,0 +1,44 @@
+"""Connections are shared, and end with their event loop."""
+
+import asyncio
+import gc
+
+import pytest
+
+from jevjudge import (
+    create_classifier,
+)
+from tests.judge.services import (
+    QUESTIONS,
+    keeping_alive,
+)
+
+# asyncio warns of a loop that was not shut down, which is the case under test.
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+
+
+def run_and_close(work):
+    loop = asyncio.new_event_loop()
+    loop.run_until_complete(work)
+    loop.close()
+
+
+def run_and_drop(work):
+    asyncio.new_event_loop().run_until_complete(work)
+    gc.collect()
+
+
+@pytest.mark.parametrize("run", [asyncio.run, run_and_close, run_and_drop])
+def test_a_loop_that_ends_leaves_no_connection_open(run):
+    with keeping_alive() as server:
+        classifier = create_classifier(base_url=server.url)
+        for _ in range(3):
+            run(classifier.aevaluate("s", QUESTIONS))
+            assert server.hung_up.acquire(timeout=5)
+
+
+def test_classifiers_share_a_connection():
+    with keeping_alive() as server:
+        for _ in range(3):
+            create_classifier(base_url=server.url).evaluate("s", QUESTIONS)
+    assert server.seen == [server.seen[0]] * 3
