@@ -30,3 +30,20 @@ def test_cloudflare_has_a_smaller_context(make, requests):
     service = Service()
     make(transport=service).evaluate("s", {f"q{at}": Noul("word " * 1000) for at in range(45)})
     assert len(service.requests) == requests
+
+
+@pytest.mark.parametrize(
+    ("dialect", "make"),
+    [
+        ("openrouter", jevjudge.openrouter),
+        ("vercel", jevjudge.vercel),
+        ("cloudflare", partial(jevjudge.cloudflare, "mock", "jev-latest")),
+    ],
+)
+def test_each_gateways_refusal_for_size_is_understood(jev_server, dialect, make):
+    jev_server.configure(dialect=dialect)
+    classifier = make(base_url=jev_server.url, context_tokens=200_000)
+    questions = {f"q{at}": Noul("word " * 1000) for at in range(70)}
+    assert list(classifier.evaluate("s", questions).answers) == list(questions)
+    with pytest.raises(jevjudge.TooLargeError):
+        classifier.evaluate("word " * 40_000, QUESTIONS)

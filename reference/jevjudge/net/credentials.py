@@ -1,5 +1,6 @@
 """Secrets are read from the environment for each call, and masked in all that a server says."""
 
+import base64
 import json
 import os
 import re
@@ -61,11 +62,10 @@ class Credentials:
     secrets: list[str] = field(repr=False)
 
     def mask(self, text: str) -> str:
-        """The text without any secret: whole or in part, plain, JSON-escaped or URL-quoted."""
+        """The text without any secret, whole or in part, in any of its usual spellings."""
         hidden: set[int] = set()
         for secret in self.secrets:
-            escaped = json.dumps(secret)[1:-1]
-            for form in {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe="")}:
+            for form in _spellings(secret):
                 width = min(_FRAGMENT, len(form))
                 for start in range(len(text) - width + 1):
                     if text[start : start + width] in form:
@@ -86,6 +86,17 @@ class Credentials:
     def echoed_in(self, text: str) -> bool:
         """Whether the text holds a whole secret. Short ones match by chance, and do not count."""
         return any(len(secret) >= _FRAGMENT and secret in text for secret in self.secrets)
+
+
+def _spellings(secret: str) -> set[str]:
+    escaped = json.dumps(secret)[1:-1]
+    spellings = {secret, escaped, escaped.replace("/", "\\/"), quote(secret, safe="")}
+    if len(secret) >= _FRAGMENT:
+        # Base64 takes three bytes at a time, so what came before gives it one of three spellings.
+        for start in range(3):
+            tail = secret[start:].encode()
+            spellings |= {base64.b64encode(tail).decode(), base64.urlsafe_b64encode(tail).decode()}
+    return spellings
 
 
 def read_credentials(

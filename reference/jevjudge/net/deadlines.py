@@ -3,9 +3,13 @@
 httpx times each read by itself, so a reply that drips would never time out.
 """
 
+import socket
 import ssl
+import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -50,8 +54,28 @@ class _DeadlineStream(httpcore.NetworkStream):
 
 
 class _DeadlineBackend(httpcore.SyncBackend):
-    def connect_tcp(self, *arguments: Any, **options: Any) -> httpcore.NetworkStream:
-        return _DeadlineStream(super().connect_tcp(*arguments, **options))
+    def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
+        *first, last = _addresses(host, port)
+        for address in first:
+            # Half of the time is kept for the others, in case this one is silent.
+            with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
+                return _DeadlineStream(super().connect_tcp(address, port, remaining() / 2))
+        return _DeadlineStream(super().connect_tcp(last, port, remaining()))
+
+
+def _addresses(host: str, port: int) -> list[str]:
+    """A DNS lookup takes no timeout, so it runs on a thread that can be left behind."""
+    found: Future[list[str]] = Future()
+
+    def look_up() -> None:
+        try:
+            entries = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            found.set_result([str(entry[4][0]) for entry in entries])
+        except (OSError, UnicodeError) as error:
+            found.set_exception(httpcore.ConnectError(error))
+
+    threading.Thread(target=look_up, daemon=True).start()
+    return found.result(remaining())
 
 
 class _Body(httpx.SyncByteStream):
@@ -68,11 +92,10 @@ class _Body(httpx.SyncByteStream):
 class DeadlineTransport(httpx.BaseTransport):
     """httpx's own transport does not let a caller choose the network backend."""
 
-    def __init__(self, tls: ssl.SSLContext, proxy: httpx.Proxy | None, keepalive: float) -> None:
+    def __init__(self, tls: ssl.SSLContext, proxy: httpx.Proxy | None) -> None:
         self._pool = httpcore.ConnectionPool(
             ssl_context=tls,
             proxy=httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth) if proxy else None,
-            keepalive_expiry=keepalive,
             network_backend=_DeadlineBackend(),
         )
 

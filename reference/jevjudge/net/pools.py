@@ -8,10 +8,12 @@ import asyncio
 import functools
 import os
 import ssl
-from collections import defaultdict, deque
+import threading
+import time
+from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, Generic, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 import httpx
@@ -19,10 +21,11 @@ import httpx
 from jevjudge.net.deadlines import DeadlineTransport
 from jevjudge.net.urls import proxy_for
 
-_KEEPALIVE_SECONDS = 5
+KEEPALIVE_SECONDS = 5
 _A_DAY = 86_400
 
 Origin: TypeAlias = tuple[str, bytes]
+_Connection = TypeVar("_Connection")
 
 
 def origin(url: httpx.URL) -> Origin:
@@ -30,47 +33,75 @@ def origin(url: httpx.URL) -> Origin:
     return url.scheme, url.netloc
 
 
-_idle: defaultdict[Origin, deque[DeadlineTransport]] = defaultdict(deque)
+class _Idle(Generic[_Connection]):
+    """Connections that no call is using, for each origin, with when each came back."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._lock = threading.Lock()
+        self._stacks: dict[Origin, deque[tuple[float, _Connection]]] = {}
+
+    def put(self, url: httpx.URL, connection: _Connection) -> None:
+        with self._lock:
+            self._stacks.setdefault(origin(url), deque()).append((time.monotonic(), connection))
+
+    def take_newest(self, url: httpx.URL) -> _Connection | None:
+        with self._lock:
+            stack = self._stacks.get(origin(url))
+            return stack.pop()[1] if stack else None
+
+    def take_older_than(self, seconds: float) -> list[_Connection]:
+        taken, latest = [], time.monotonic() - seconds
+        with self._lock:
+            for stack in self._stacks.values():
+                while stack and stack[0][0] <= latest:
+                    taken.append(stack.popleft()[1])
+            self._stacks = {place: stack for place, stack in self._stacks.items() if stack}
+        return taken
+
+
+_of_threads: _Idle[DeadlineTransport] = _Idle()
 if hasattr(os, "register_at_fork"):
     # A forked child must not read replies from its parent's sockets.
-    os.register_at_fork(after_in_child=_idle.clear)
+    os.register_at_fork(after_in_child=_of_threads.forget)
 
 
 @contextmanager
 def blocking_connection(url: httpx.URL) -> Iterator[httpx.BaseTransport]:
     """Borrow a connection for one sync request."""
-    idle = _idle[origin(url)]
-    try:
-        connection = idle.pop()
-    except IndexError:
-        connection = DeadlineTransport(_tls(url.scheme), proxy_for(url), _KEEPALIVE_SECONDS)
+    for stale in _of_threads.take_older_than(KEEPALIVE_SECONDS):
+        stale.close()
+    connection = _of_threads.take_newest(url) or DeadlineTransport(_tls(url.scheme), proxy_for(url))
     try:
         yield connection
     except BaseException:
         connection.close()
         raise
-    idle.append(connection)
+    _of_threads.put(url, connection)
 
 
 @asynccontextmanager
 async def async_connection(url: httpx.URL) -> AsyncIterator[httpx.AsyncBaseTransport]:
     """Borrow a connection of the running event loop for one request."""
-    idle = (await _LoopPool.current()).idle[origin(url)]
-    connection = idle.pop() if idle else _AsyncConnection(url)
+    idle = (await _LoopPool.current()).idle
+    for stale in idle.take_older_than(KEEPALIVE_SECONDS):
+        await stale.aclose()
+    connection = idle.take_newest(url) or _AsyncConnection(url)
     try:
         yield connection
     except BaseException:
         await connection.aclose()
         raise
-    idle.append(connection)
+    idle.put(url, connection)
 
 
 class _AsyncConnection(httpx.AsyncHTTPTransport):
     _socket: object = None
 
     def __init__(self, url: httpx.URL) -> None:
-        limits = httpx.Limits(keepalive_expiry=_KEEPALIVE_SECONDS)
-        super().__init__(verify=_tls(url.scheme), proxy=proxy_for(url), limits=limits)
+        super().__init__(verify=_tls(url.scheme), proxy=proxy_for(url))
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         response = await super().handle_async_request(request)
@@ -94,7 +125,7 @@ class _LoopPool:
     _by_loop: ClassVar[WeakValueDictionary[int, "_LoopPool"]] = WeakValueDictionary()
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.idle: defaultdict[Origin, deque[_AsyncConnection]] = defaultdict(deque)
+        self.idle: _Idle[_AsyncConnection] = _Idle()
         self._loop = loop
         self._closer = _closing_at_shutdown(self.idle)
         self._stay()
@@ -112,15 +143,12 @@ class _LoopPool:
         self._loop.call_later(_A_DAY, self._stay)
 
 
-async def _closing_at_shutdown(
-    idle: dict[Origin, deque[_AsyncConnection]],
-) -> AsyncGenerator[None, None]:
+async def _closing_at_shutdown(idle: _Idle[_AsyncConnection]) -> AsyncGenerator[None, None]:
     try:
         yield
     finally:
-        for connections in list(idle.values()):
-            while connections:
-                await connections.pop().aclose()
+        for connection in idle.take_older_than(0):
+            await connection.aclose()
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """Where a key may go, and that no echo of it comes back."""
 
+import base64
 import json
 import logging
 import traceback
@@ -118,3 +119,12 @@ def test_no_free_text_of_a_wrapped_reply_carries_the_key(evaluate, monkeypatch):
     monkeypatch.setenv("CLOUDFLARE_API_TOKEN", KEY)
     decision = evaluate(make=partial(jevjudge.cloudflare, "me", "jev"), transport=Service(echo))
     assert KEY not in repr(decision)
+
+
+@pytest.mark.parametrize("before", ["", "Bearer ", "key: "])
+def test_an_echo_in_base64_is_masked(evaluate, monkeypatch, before):
+    monkeypatch.setenv("TYPESAFE_API_KEY", KEY)
+    echo = base64.b64encode(f"{before}{KEY}".encode()).decode()
+    with pytest.raises(jevjudge.StatusError, match="redacted") as raised:
+        evaluate(transport=Service(httpx.Response(400, text=echo)))
+    assert echo[16:24] not in str(raised.value)

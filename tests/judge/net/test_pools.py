@@ -42,3 +42,11 @@ def test_classifiers_share_a_connection():
         for _ in range(3):
             create_classifier(base_url=server.url).evaluate("s", QUESTIONS)
     assert server.seen == [server.seen[0]] * 3
+
+
+def test_a_connection_that_stays_idle_is_closed_by_a_later_call(monkeypatch):
+    with keeping_alive() as first, keeping_alive() as second:
+        create_classifier(base_url=first.url).evaluate("s", QUESTIONS)
+        monkeypatch.setattr("jevjudge.net.pools.KEEPALIVE_SECONDS", 0)
+        create_classifier(base_url=second.url).evaluate("s", QUESTIONS)
+        assert first.hung_up.acquire(timeout=5)
