@@ -95,6 +95,14 @@ def test_an_observer_that_raises_is_logged_and_changes_no_outcome(
         evaluate(transport=Service(httpx.Response(404)), **{option: callback})
 
 
+def test_on_error_may_end_the_call_with_an_error_of_the_librarys(evaluate):
+    def give_up(_):
+        raise jevjudge.AuthenticationError("see --key")
+
+    with pytest.raises(jevjudge.AuthenticationError, match="see --key"):
+        evaluate(transport=Service(httpx.Response(503)), on_error=give_up)
+
+
 def test_a_corpus_that_raises_loses_no_decision(evaluate, caplog):
     class Full(Corpus):
         add = staticmethod(broken)

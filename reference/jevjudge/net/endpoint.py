@@ -127,6 +127,8 @@ class Endpoint:
         if self.on_error is not None:
             try:
                 return await invoke(self.on_error, info)
+            except ClassifierError:
+                raise  # The host means to end the call, in words of its own.
             except Exception:
                 _log.exception("on_error raised, so the default policy decides on a retry")
         return "retry" if info.retryable else "fail"
