@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from jevparity import catalogue
+from jevparity.protocol.schema import protocol_schema
 from jevparity.reports.text import markdown
 from jevparity.results import Report
 
@@ -85,6 +86,7 @@ def _group(requirement: catalogue.Requirement) -> str:
 
 
 GENERATED = {
+    ROOT / "fixtures/schemas/protocol.json": lambda: json.dumps(protocol_schema(), indent=2) + "\n",
     ROOT / "fixtures/schemas/report.json": report_schema,
     ROOT / "docs/requirements.md": requirements_page,
 }

@@ -151,6 +151,4 @@ def expanded(claims: Iterable[str]) -> frozenset[str]:
         if claim not in GROUPS and claim not in CAPABILITIES and claim not in TRAITS:
             raise KitError(unknown("capability", claim, {*GROUPS, *CAPABILITIES, *TRAITS}))
         features.update(GROUPS.get(claim, [claim]))
-    if "host.loop" in features:
-        features.add("host.inline")
     return frozenset(features)

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from jevparity.cases.framework.case import AnyCase
+from jevparity.cases.framework.case import Case
 
 from .mutants import Mutant
 from .trials import Reach
 
 
 class Ordering:
-    def __init__(self, cases: list[AnyCase], reach: Reach) -> None:
+    def __init__(self, cases: list[Case], reach: Reach) -> None:
         self._cases = {case.name: case for case in cases}
         self._by_line: dict[tuple[str, int], set[str]] = defaultdict(set)
         self._killers: dict[str, Counter[str]] = defaultdict(Counter)
@@ -29,7 +29,7 @@ class Ordering:
         for neighbourhood in _neighbourhoods(mutant):
             self._killers[neighbourhood][case] += 1
 
-    def cases_for(self, mutant: Mutant) -> list[AnyCase]:
+    def cases_for(self, mutant: Mutant) -> list[Case]:
         """All that reach it: first those that killed its neighbours, then a wide spread."""
         names: Iterable[str] = self._cases
         if mutant.reached_by is not None:

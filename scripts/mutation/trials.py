@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from jevparity.cases.framework.case import AnyCase
+from jevparity.cases.framework.case import Case
 from jevparity.cases.suite import suite
 from jevparity.ports.config import Config, Port
 from jevparity.ports.environment import adapter_environment
@@ -62,13 +62,13 @@ async def _session(folder: Path, **job: str) -> AsyncIterator[Session]:
     file.unlink()
 
 
-async def _passes(session: Session, case: AnyCase) -> bool:
+async def _passes(session: Session, case: Case) -> bool:
     assert session.hello is not None
     judged = await judge_case(session, session.hello.features(), case)
     return all(result.outcome == "pass" for result in judged.results)
 
 
-async def baseline(folder: Path, known: Reach) -> tuple[list[AnyCase], Reach]:
+async def baseline(folder: Path, known: Reach) -> tuple[list[Case], Reach]:
     """The cases, and what each reaches. Those not `known` run on the reference, and must pass."""
     trace, reach = folder / "trace", {}
     async with _session(folder, trace=str(trace)) as session:
@@ -90,7 +90,7 @@ async def baseline(folder: Path, known: Reach) -> tuple[list[AnyCase], Reach]:
     return cases, reach
 
 
-async def trial(folder: Path, mutant: Mutant, cases: list[AnyCase]) -> str:
+async def trial(folder: Path, mutant: Mutant, cases: list[Case]) -> str:
     """The name of the first case that the mutant does not pass, or else what became of it."""
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -81,8 +81,8 @@ def test_every_message_follows_the_schema_is_ascii_and_hides_its_case(tmp_path):
         message = json.loads(line.decode("ascii"))
         operations.add(message["op"])
         if len(line) < 3000:
-            jsonschema.Draft202012Validator(schema(f"protocol#{message['op']}")).validate(message)
-    assert len(operations) == len(schema("protocol")["$defs"]["message"]["oneOf"])
+            jsonschema.Draft202012Validator(schema("protocol#Message")).validate(message)
+    assert len(operations) == len(schema("protocol")["$defs"]["Message"]["oneOf"]) - 1
     everything = b"".join(lines).decode()
     assert not [result["case"] for result in run.results if result["case"] in everything]
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from jevjudge import ChatClient, Choice, bands, create_classifier
 from jevparity.live.analysis import boundary
-from jevparity.mock.structured import StructuredModel
+from jevparity.mock.structured import Sampling, StructuredModel
 
 scores = st.integers(0, 300).map(lambda hundredths: hundredths / 100)
 
@@ -34,7 +34,9 @@ def test_a_boundary_is_clear_if_bands_would_not_warn_and_no_verdict_flips(at, va
     ],
 )
 def test_an_unlisted_rival_is_not_taken_for_an_impossible_one(jev_server, odds, share):
-    jev_server.mock.chat = StructuredModel("chat-mock", "shipping", 0, {}, odds={"shipping": odds})
+    jev_server.mock.chat = StructuredModel(
+        "chat-mock", "shipping", 0, {}, sampling=Sampling({"shipping": [odds]})
+    )
     classifier = create_classifier(style="llm", client=ChatClient(jev_server.url, "any"))
     said = classifier.evaluate("x", {"team": Choice("Who?", {"billing": None, "shipping": None})})
     assert said.choice("team").probabilities["shipping"] == pytest.approx(share)

@@ -1,4 +1,4 @@
-"""The suite. A case performs steps and returns a transcript; its check is a pure function of it.
+"""The suite. A case plays a scenario, and checks its trace; the monitors watch every trace too.
 
 Nothing here imports the reference, or one bug would pass on both sides.
 """

@@ -1,7 +1,6 @@
 """`jevparity fuzz`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -50,6 +49,7 @@ def fuzz(
     from jevparity.cli.progress import progress_display
     from jevparity.fuzzing.campaign import Campaign, Signature
     from jevparity.fuzzing.findings import as_report, save_fixture
+    from jevparity.fuzzing.strategies import Entry
     from jevparity.gating.policy import Policy, decide
     from jevparity.ports.config import bundled_names
     from jevparity.reports.text import counted, one_line
@@ -61,7 +61,7 @@ def fuzz(
     examples = examples or (None if seconds else _EXAMPLES)
     lines = []
 
-    def on_failure(signature: Signature, result: Result, entry: dict[str, Any]) -> None:
+    def on_failure(signature: Signature, result: Result, entry: Entry) -> None:
         what = f"{result.requirement} ({result.level})" if signature.requirement else "not judged"
         lines.append(one_line(f"{signature.port}: {what}: {result.cause}"))
         lines.append(one_line(f"    {save_fixture(out, signature, entry)}"))

@@ -4,12 +4,12 @@ import asyncio
 import math
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import count, cycle
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import hypothesis
 import msgspec
@@ -18,8 +18,11 @@ from hypothesis.strategies import SearchStrategy
 
 from jevparity.cases.data.loading import checked_fixture
 from jevparity.cases.suite import fixture_cases, suite
+from jevparity.catalogue import is_same_cause
 from jevparity.errors import KitError
 from jevparity.fuzzing import strategies
+from jevparity.fuzzing.strategies import Entry
+from jevparity.gating.known import listed_cases
 from jevparity.ports.environment import cache_folder
 from jevparity.results import KnownFailure, Result
 from jevparity.running.judging import Judged, judge_case
@@ -58,7 +61,7 @@ class Campaign:
     examples: int | None
     seconds: float | None
     on_example: Callable[[int], None]
-    on_failure: Callable[[Signature, Result, dict[str, Any]], None]
+    on_failure: Callable[[Signature, Result, Entry], None]
     tally: Tally = field(default_factory=Tally)
     sessions: dict[str, Session] = field(default_factory=dict)
     _stopping: threading.Event = field(default_factory=threading.Event)
@@ -90,20 +93,22 @@ class Campaign:
         """A failure is known if a listed case fails for the same cause."""
         assert session.hello is not None
         name = session.port.config.name
-        listed = {(c, e.requirement) for e in entries if e.port in (None, name) for c in e.cases}
-        cases = {case for case, _ in listed}
+        listed: dict[str, list[KnownFailure]] = defaultdict(list)
+        for entry in entries:
+            for case_name in listed_cases(entry) if entry.port in (None, name) else ():
+                listed[case_name].append(entry)
         for case in suite(session.hello):
-            if case.name in cases:
+            if case.name in listed:
                 for found in (await judge_case(session, session.hello.features(), case)).results:
-                    if found.outcome == "fail" and (case.name, found.requirement) in listed:
+                    if any(_covers(entry, found) for entry in listed[case.name]):
                         self.tally.known[_signature(name, found)] += 0
 
-    def _kinds(self) -> dict[str, SearchStrategy[dict[str, Any]]]:
+    def _kinds(self) -> dict[str, SearchStrategy[Entry]]:
         claimed = {f for s in self.sessions.values() if s.hello for f in s.hello.features()}
         offered = {
-            "requests": ({"wire", "canonical"}, strategies.requests(False)),
+            "requests": ({"wire.requests", "canonical"}, strategies.requests(False)),
             "structured requests": ({"structured"}, strategies.requests(True)),
-            "invalid replies": ({"wire"}, strategies.invalid_replies()),
+            "invalid replies": ({"wire.requests"}, strategies.invalid_replies()),
             "rules": (
                 {"rules.one", "rules.top-k", "rules.at-least", "rules.bands"},
                 strategies.rules(),
@@ -132,13 +137,13 @@ class Campaign:
         self,
         loop: asyncio.AbstractEventLoop,
         kind: str,
-        strategy: SearchStrategy[dict[str, Any]],
+        strategy: SearchStrategy[Entry],
         size: int,
         seed: str,
     ) -> None:
         """Explore until `size` examples have passed, or one new failure is found and shrunk."""
         target: Signature | None = None
-        smallest: tuple[Result, dict[str, Any]] | None = None
+        smallest: tuple[Result, Entry] | None = None
         tried: dict[bytes, Result | None] = {}
 
         @hypothesis.seed(seed)
@@ -152,9 +157,9 @@ class Campaign:
             suppress_health_check=list(hypothesis.HealthCheck),
         )
         @hypothesis.given(strategy)
-        def probe(entry: dict[str, Any]) -> None:
+        def probe(entry: Entry) -> None:
             nonlocal target, smallest
-            text = msgspec.json.encode({"format": 1} | entry)
+            text = msgspec.json.encode({"format": 1, **entry})
             if target is None and self._left() > 0:
                 failures = asyncio.run_coroutine_threadsafe(
                     self._explore(kind, text), loop
@@ -217,6 +222,12 @@ class Campaign:
 
 class _Failed(Exception):
     pass
+
+
+def _covers(entry: KnownFailure, found: Result) -> bool:
+    if found.outcome != "fail" or found.requirement != entry.requirement:
+        return False
+    return entry.cause is None or is_same_cause(entry.requirement, entry.cause, found.cause)
 
 
 def _signature(port: str, result: Result) -> Signature:

@@ -2,24 +2,25 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from jevparity.files import replacing
 from jevparity.fuzzing.campaign import Campaign, Signature
+from jevparity.fuzzing.strategies import Entry
 from jevparity.results import Report
 from jevparity.running.runner import blank_port_report
 from jevparity.wire.canonical import digest, expected_bytes
+from jevparity.wire.json_data import members
 
 
-def save_fixture(folder: Path, signature: Signature, entry: dict[str, Any]) -> Path:
+def save_fixture(folder: Path, signature: Signature, found: Entry) -> Path:
     """Named after its content, so that no earlier finding is overwritten."""
+    entry = dict(found)
     if "requirement" in entry:
-        request = entry["request"]
-        entry = entry | {
-            "canonicalSha256": digest(expected_bytes(request["model"], request["questions"]))
-        }
+        request = members(entry["request"])
+        expected = expected_bytes(str(request["model"]), request["questions"])
+        entry["canonicalSha256"] = digest(expected)
         if signature.requirement.startswith("canonical."):
             entry["requirement"] = signature.requirement
     label = re.sub(r"[^A-Za-z0-9.]+", "-", f"{signature.port}-{signature.requirement or 'error'}")

@@ -1,17 +1,21 @@
 """Fixtures at random: requests with replies, invalid replies, rule inputs and hook chains."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import TypeAlias
 
 import msgspec
 from hypothesis import strategies as st
 
 from jevparity.cases.data.loading import MAX_INTEGER
+from jevparity.cases.framework.questions import Questions, choice, noul, score
 from jevparity.cases.judging.deny_only import HUMANS, JUDGES
 from jevparity.mock import answers
+from jevparity.wire.json_data import Json, JsonObject, members, number
 from jevparity.wire.limits import MAX_LEVELS, MAX_OPTIONS, MIN_LEVELS
 from jevparity.wire.replies import HALF_STEP, outcomes
 
-Json = dict[str, Any]
+Entry: TypeAlias = Mapping[str, object]
+"""A fixture, ready for msgspec to encode."""
 
 _AWKWARD_CHARACTERS = (
     "<>&'\"\\/+=`%$#{}[]:,. _-019AIaiz\x00\x08\t\n\r\x1b\x1f\x7f\x80\xa0\xdf\xe9\u0130\u0131"
@@ -28,8 +32,8 @@ _few = st.sampled_from(range(1, 13))
 _name = _text.filter(bool) | st.sampled_from(_AWKWARD_NAMES)
 
 
-def _nested(leaves: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
-    def containers(inner: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
+def _nested(leaves: st.SearchStrategy[Json]) -> st.SearchStrategy[Json]:
+    def containers(inner: st.SearchStrategy[Json]) -> st.SearchStrategy[Json]:
         return st.lists(inner, max_size=4) | st.dictionaries(_name, inner, max_size=4)
 
     return _text | containers(st.recursive(leaves, containers, max_leaves=6))
@@ -53,14 +57,14 @@ def _keys(draw: st.DrawFn, most: int) -> list[str]:
 
 
 @st.composite
-def _question(draw: st.DrawFn, structured: bool) -> Json:
+def _question(draw: st.DrawFn, structured: bool) -> JsonObject:
     content = _text | _structure if structured else _text
     kind = draw(st.sampled_from(["noul", "choice", "score"]))
-    question = {"type": kind, "instructions": draw(content)}
+    question: dict[str, Json] = {"type": kind, "instructions": draw(content)}
     if kind == "choice":
         names = draw(_keys(MAX_OPTIONS))
         described = {name: draw(content | st.none()) for name in names[:4]}
-        question["criteria"] = described | dict.fromkeys(names[4:], "plain")
+        question["criteria"] = {**described, **dict.fromkeys(names[4:], "plain")}
     elif kind == "score":
         question["criteria"] = draw(st.lists(content, min_size=MIN_LEVELS, max_size=MAX_LEVELS))
     elif draw(st.booleans()):
@@ -69,21 +73,20 @@ def _question(draw: st.DrawFn, structured: bool) -> Json:
 
 
 @st.composite
-def _request(draw: st.DrawFn, structured: bool) -> Json:
+def _questions(draw: st.DrawFn, structured: bool) -> Questions:
     keys = draw(_keys(80))
     questions = {key: draw(_question(structured)) for key in keys[:3]}
-    questions |= {key: {"type": "noul", "instructions": "plain"} for key in keys[3:]}
-    model = draw(
-        st.just("jev-latest") | st.from_regex(r"[a-z@][a-z0-9@/:._+-]{0,12}", fullmatch=True)
-    )
-    return {"model": model, "state": draw(_state), "questions": questions}
+    return questions | dict.fromkeys(keys[3:], noul("plain"))
+
+
+_model = st.just("jev-latest") | st.from_regex(r"[a-z@][a-z0-9@/:._+-]{0,12}", fullmatch=True)
 
 
 @st.composite
-def _answer(draw: st.DrawFn, question: Json) -> Json:
+def _answer(draw: st.DrawFn, question: JsonObject) -> JsonObject:
     if question["instructions"] == "plain":
         return answers.valued(question, 0.5)
-    count = 2 if question["type"] == "noul" else len(question["criteria"])
+    count = 2 if question["type"] == "noul" else len(outcomes(question))
     drawn = draw(st.lists(st.integers(0, 100), min_size=min(count, 10), max_size=min(count, 10)))
     weights = [drawn[0] + 1, *drawn[1:], *[1] * (count - len(drawn))]
     answer = answers.weighted(question, weights)
@@ -98,14 +101,15 @@ def _answer(draw: st.DrawFn, question: Json) -> Json:
     return answer
 
 
-def _respelt(value: Any, form: str) -> Any:
+def _respelt(value: object, form: str) -> object:
+    """With each number as raw JSON text in this form."""
     if isinstance(value, dict):
         return {
             key: item if key == "legend" else _respelt(item, form) for key, item in value.items()
         }
-    if isinstance(value, str):
+    if (found := number(value)) is None:
         return value
-    return msgspec.Raw(form.format(value=value, hundredths=round(value * 100)).encode())
+    return msgspec.Raw(form.format(value=found, hundredths=round(found * 100)).encode())
 
 
 _SPELLINGS = (
@@ -119,74 +123,83 @@ _SPELLINGS = (
 
 
 @st.composite
-def requests(draw: st.DrawFn, structured: bool) -> Json:
+def requests(draw: st.DrawFn, structured: bool) -> Entry:
     """A request, and a valid reply in some spelling."""
-    request = draw(_request(structured))
-    said = {key: draw(_answer(question)) for key, question in request["questions"].items()}
+    questions = draw(_questions(structured))
+    request = {"model": draw(_model), "state": draw(_state), "questions": questions}
+    said = {key: draw(_answer(question)) for key, question in questions.items()}
     form = draw(st.sampled_from(_SPELLINGS))
     spelt = {key: _respelt(answer, form) for key, answer in said.items()}
-    response = answers.decision(spelt, input_tokens=draw(st.integers(0, 2**31 - 1)))
+    response = {
+        **answers.decision({}, input_tokens=draw(st.integers(0, 2**31 - 1))),
+        "answers": spelt,
+    }
     # Any one ruling will do: each cause is charged to the requirement that it breaks.
     return {"requirement": "canonical.key-order", "request": request, "response": response}
 
 
 @st.composite
-def _plain_question(draw: st.DrawFn) -> Json:
-    kind = draw(st.sampled_from(["noul", "choice", "score"]))
+def _plain_question(draw: st.DrawFn) -> JsonObject:
     names = [f"k{at}" for at in range(draw(_few | _few | st.integers(1, MAX_OPTIONS)))]
-    levels = [*names, "top"][:MAX_LEVELS]
-    criteria: Json = {"choice": {"criteria": dict.fromkeys(names)}, "score": {"criteria": levels}}
-    question: Json = {"type": kind, "instructions": "plain"} | criteria.get(kind, {})
-    return question
+    levels = min(len(names) + 1, MAX_LEVELS)
+    return draw(st.sampled_from([noul(), choice(names), score(levels)]))
 
 
 @st.composite
-def invalid_replies(draw: st.DrawFn) -> Json:
+def invalid_replies(draw: st.DrawFn) -> Entry:
     """A valid reply with one fault, just past what rounding explains or further."""
     questions = {f"q{at}": draw(_plain_question()) for at in range(draw(st.integers(1, 2)))}
-    said = answers.arbitrary(draw(_few), questions)
+    said: dict[str, JsonObject] = dict(answers.arbitrary(draw(_few), questions))
     key = draw(st.sampled_from(sorted(questions)))
-    answer, kind = said[key], questions[key]["type"]
-    count = len(answer.get("probabilities", ()))
-    numbers = [(answer, name) for name in ("noul", "score", "confidence") if name in answer]
-    numbers += [(answer["probabilities"], name) for name in [*answer.get("probabilities", ())][-3:]]
-    owner, name = draw(st.sampled_from(numbers))
-    excess = draw(st.integers(1, 300)) / 100
-    faults = ["missing", "mistyped", "negative", "too-high", "other-type"]
-    faults += {"noul": [], "choice": ["sum", "never-offered"], "score": ["sum", "drift"]}[kind]
-    match draw(st.sampled_from(faults)):
-        case "missing":
-            del said[key]
-        case "mistyped":
-            owner[name] = draw(st.sampled_from([str(owner[name]), None, True, [owner[name]], {}]))
-        case "negative":
-            owner[name] = -excess
-        case "too-high":
-            owner[name] = round(
-                (count - 1 if owner is answer and name == "score" else 1) + excess, 2
-            )
-        case "other-type":
-            answer["type"] = "score" if kind == "noul" else "noul"
-        case "sum":
-            top = max(answer["probabilities"], key=answer["probabilities"].get)
-            answer["probabilities"][top] = round(
-                answer["probabilities"][top] + HALF_STEP * count + excess + 0.01, 2
-            )
-        case "never-offered":
-            answer["choice"] = draw(
-                _name.filter(lambda other: other not in answer["probabilities"])
-            )
-        case _:
-            slack = HALF_STEP * (1 + sum(range(count))) + 0.01
-            answer["score"] = round(
-                answer["score"] + draw(st.sampled_from([1, -1])) * (slack + excess), 2
-            )
+    answer = members(said.pop(key))
+    if spoilt := draw(st.none() | _bad_number(answer) | _bad_shape(answer)):
+        said[key] = spoilt
     request = {"model": "jev-latest", "state": "text", "questions": questions}
     return {"rejects": True, "request": request, "response": answers.decision(said)}
 
 
+_excess = st.integers(1, 300).map(lambda hundredths: hundredths / 100)
+
+
 @st.composite
-def rules(draw: st.DrawFn) -> Json:
+def _bad_number(draw: st.DrawFn, answer: JsonObject) -> JsonObject:
+    """The answer with one of its numbers mistyped or out of range."""
+    shares = members(answer.get("probabilities"))
+    own = [name for name in ("noul", "score", "confidence") if name in answer]
+    name = draw(st.sampled_from([*own, *list(shares)[-3:]]))
+    right = answer[name] if name in own else shares[name]
+    highest = len(shares) - 1 if name == "score" else 1
+    excess = draw(_excess)
+    wrongs: list[Json] = [-excess, round(highest + excess, 2), str(right), None, True, [right], {}]
+    wrong = draw(st.sampled_from(wrongs))
+    if name in own:
+        return {**answer, name: wrong}
+    return {**answer, "probabilities": {**shares, name: wrong}}
+
+
+@st.composite
+def _bad_shape(draw: st.DrawFn, answer: JsonObject) -> JsonObject:
+    """The answer with a part that contradicts its question, or its other parts."""
+    faults: list[JsonObject] = [{"type": "score" if answer["type"] == "noul" else "noul"}]
+    shares = {name: number(p) or 0 for name, p in members(answer.get("probabilities")).items()}
+    excess = draw(_excess)
+    if shares:
+        top = max(shares, key=shares.__getitem__)
+        too_much = shares[top] + HALF_STEP * len(shares) + 0.01 + excess
+        faults.append({"probabilities": {**shares, top: round(too_much, 2)}})
+    if answer["type"] == "choice":
+        faults.append({"choice": draw(_name.filter(lambda other: other not in shares))})
+    if answer["type"] == "score":
+        # As far off as each level's rounding could put it, if all of them erred the same way.
+        drift = HALF_STEP * (1 + sum(range(len(shares)))) + 0.01 + excess
+        direction = draw(st.sampled_from([1, -1]))
+        drifted: float = (number(answer["score"]) or 0) + direction * drift
+        faults.append({"score": round(drifted, 2)})
+    return {**answer, **draw(st.sampled_from(faults))}
+
+
+@st.composite
+def rules(draw: st.DrawFn) -> Entry:
     """One of the four rules, on numbers that often tie or sit on its threshold."""
     kind = draw(st.sampled_from(["one", "top_k", "at_least", "bands"]))
     names = draw(_keys(12 if kind == "bands" else 60))
@@ -194,12 +207,11 @@ def rules(draw: st.DrawFn) -> Json:
         hundredths = st.integers(0, 300)
         ask_at, deny_at = sorted(draw(st.sets(hundredths, min_size=2, max_size=2)))
         near = hundredths | st.sampled_from([ask_at, deny_at, deny_at - 1])
-        rule = {"kind": kind, "ask_at": ask_at / 100, "deny_at": deny_at / 100}
-        return {"rule": rule, "values": {name: draw(near) / 100 for name in names}}
-    choice = {"type": "choice", "criteria": dict.fromkeys(names)}
+        bands = {"kind": kind, "ask_at": ask_at / 100, "deny_at": deny_at / 100}
+        return {"rule": bands, "values": {name: draw(near) / 100 for name in names}}
     weights = [draw(st.integers(0, 9)) + (at == 0) for at in range(len(names))]
-    values = answers.weighted(choice, weights)["probabilities"]
-    rule = {"kind": kind}
+    values = members(answers.weighted(choice(names), weights)["probabilities"])
+    rule: dict[str, Json] = {"kind": kind}
     if kind == "top_k":
         rule["k"] = draw(st.sampled_from(range(1, len(names) + 3)) | _few)
     if kind == "at_least":
@@ -208,7 +220,7 @@ def rules(draw: st.DrawFn) -> Json:
 
 
 @st.composite
-def chains(draw: st.DrawFn) -> Json:
+def chains(draw: st.DrawFn) -> Entry:
     """A judge among up to four other hooks, and a human."""
     chain = draw(
         st.lists(st.sampled_from(["allow", "deny", "ask", "rewrite"]), min_size=1, max_size=4)
@@ -216,4 +228,9 @@ def chains(draw: st.DrawFn) -> Json:
     chain.insert(draw(st.integers(0, len(chain))), "judge")
     human = draw(st.sampled_from(list(HUMANS)))
     via = "wait_for" if human == "absent" else draw(st.sampled_from(["wait_for", "resume"]))
-    return {"chain": chain, "judge": draw(st.sampled_from(JUDGES)), "human": human, "via": via}
+    return {
+        "chain": chain,
+        "judge": draw(st.sampled_from(list(JUDGES))),
+        "human": human,
+        "via": via,
+    }

@@ -109,7 +109,7 @@ class Coverage:
         if case is None or case.lacking(unclaimed.requirement, self.features | {*catalogue.TRAITS}):
             return False
         lacks_a_trait = case.lacking(unclaimed.requirement, self.features) is not None
-        return lacks_a_trait or bool(getattr(case, "awkward", None))
+        return lacks_a_trait or case.awkward is not None
 
     def false_lacks(self) -> Iterator[str]:
         """Traits that the handshake denies against the evidence, where that kept a case back."""
@@ -152,7 +152,7 @@ class Coverage:
 
     def _may_be_unclaimed(self, result: Result) -> bool:
         case = self._cases[result.case]
-        if case.lacking(result.requirement, self.features) or getattr(case, "awkward", None):
+        if case.lacking(result.requirement, self.features) or case.awkward:
             return True
         # In an earlier suite, the case may have needed more than it does now.
         needed = result.cause.removeprefix("needs ")

@@ -6,10 +6,13 @@ import signal
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Literal, TypeVar, cast
+
+import msgspec
 
 from jevparity.ports.children import Children
-from jevparity.schemas import violation
+from jevparity.protocol.messages import Message
+from jevparity.protocol.replies import AdapterReply, read_reply
 
 MAX_LINE_BYTES = 4 * 1024 * 1024
 MAX_STDERR_BYTES = 16 * 1024 * 1024
@@ -17,6 +20,7 @@ MAX_STDERR_BYTES = 16 * 1024 * 1024
 _KEPT_STDERR_BYTES = 256 * 1024
 _LAST_WORDS_SECONDS = 0.2
 _ASCII = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+Ok = TypeVar("Ok")
 
 
 class AdapterFault(Exception):
@@ -38,10 +42,9 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         self._on_late = on_late
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
-        self._reply: asyncio.Future[dict[str, Any]] | None = None
+        self._reply: asyncio.Future[object] | None = None
         self._line, self._stderr, self._stderr_total = bytearray(), bytearray(), 0
         self._owners = [""]
-        self._op = ""
         self._pid: int | None = None
 
     async def start(self, command: list[str], folder: Path, env: dict[str, str]) -> None:
@@ -68,10 +71,9 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         self._children.adopt(self._pid)
 
     async def call(
-        self, owner: str, message: dict[str, Any], timeout: float
-    ) -> tuple[dict[str, Any], str]:
+        self, owner: str, message: Message[Ok], timeout: float
+    ) -> tuple[AdapterReply[Ok], str]:
         """The reply, and what went to stderr meanwhile."""
-        self._op = message["op"]
         self._owners.append(owner)
         self._reply = self._loop.create_future()
         hang = AdapterFault("hang", f"the adapter gave no reply within {timeout:g} s")
@@ -80,9 +82,9 @@ class AdapterProcess(asyncio.SubprocessProtocol):
             if not self.alive:
                 self._fail_on_exit()
             elif not self._stdin.is_closing():
-                line = _ASCII.encode({"id": len(self._owners) - 1, **message})
+                line = _ASCII.encode({"id": len(self._owners) - 1, **msgspec.to_builtins(message)})
                 self._stdin.write(line.encode() + b"\n")
-            return await self._reply, self._take_stderr()
+            return self._typed(await self._reply, message), self._take_stderr()
         except AdapterFault as fault:
             fault.stderr = self._take_stderr()
             raise
@@ -171,15 +173,16 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         if number < current or not self._awaited():
             twice = AdapterFault("protocol", "the adapter answered one message twice")
             return self._on_late(self._owners[number], twice)
-        fault = violation("protocol#reply", reply)
-        if fault is None and "ok" in reply:
-            fault = violation(f"protocol#{self._op}_ok", reply["ok"])
-        if fault is not None:
-            return self._broke(
-                "the adapter's reply does not follow the protocol", fault.encode(errors="replace")
-            )
         assert self._reply is not None
         return self._reply.set_result(reply)
+
+    def _typed(self, reply: object, message: Message[Ok]) -> AdapterReply[Ok]:
+        try:
+            return read_reply(reply, message.ok_type())
+        except (msgspec.ValidationError, UnicodeEncodeError, RecursionError) as error:
+            self.kill()
+            cause = "the adapter's reply does not follow the protocol"
+            raise AdapterFault("protocol", cause, str(error)) from None
 
     def _broke(self, cause: str, said: bytes) -> None:
         self._fail(AdapterFault("protocol", cause, said[:8192].decode(errors="backslashreplace")))

@@ -1,44 +1,59 @@
 """What the runner lends to one case, and takes back when it ends."""
 
-from typing import Any
+from typing import TypeVar
 
-from jevparity.mock.core import Mock
+from jevparity.mock.messages import Handler
 from jevparity.ports.process import AdapterFault, AdapterProcess
+from jevparity.protocol.messages import Message
+from jevparity.protocol.replies import AdapterReply
 from jevparity.running.session import Session
+
+Ok = TypeVar("Ok")
 
 
 class Lease:
-    """What one case holds: an adapter process, and the mocks that it mounted."""
+    """An adapter's process, and paths on the mock's server, for use as a `scenario.Adapter`."""
 
     def __init__(self, session: Session, case: str) -> None:
-        self._session, self._case = session, case
+        self._session = session
+        self._case = case
         self._process: AdapterProcess | None = None
         self._tokens: list[str] = []
 
-    def mount(self, token: str, mock: Mock, *, elsewhere: bool = False) -> str:
+    def mount(self, token: str, handler: Handler, *, elsewhere: bool) -> str:
+        mounts = self._session.mounts
         self._tokens.append(token)
-        self._session.mounts.mocks[token] = mock
-        return f"{self._session.mounts.origins[elsewhere]}/{token}"
+        mounts.handlers[token] = handler
+        return f"{mounts.origins[1 if elsewhere else 0]}/{token}"
 
     async def send(
-        self, message: dict[str, Any], patience: float | None
-    ) -> tuple[dict[str, Any] | None, str]:
-        session, op = self._session, message["op"]
+        self, message: Message[Ok], patience: float | None
+    ) -> tuple[AdapterReply[Ok] | None, str]:
+        session = self._session
         if self._process is None or not self._process.alive:
-            self._process = await session.take(op)
+            self._process = await session.take(message.op)
+        timeout = patience or session.port.config.timeout
         try:
-            said = await self._process.call(
-                self._case, message, patience or session.port.config.timeout
-            )
+            said = await self._process.call(self._case, message, timeout)
         except AdapterFault as fault:
             if patience is not None and fault.kind == "hang":
                 return None, fault.stderr
-            raise session.charge(op, fault) from None
-        session.credit(op)
+            raise session.charge(message.op, fault) from None
+        session.credit(message.op)
         return said
+
+    async def change_process(self) -> None:
+        used = self._process
+        if used is None:
+            return
+        # A port that allows one process may hold something that two cannot share.
+        if self._session.port.config.processes == 1:
+            await used.close()
+        self._process = await self._session.take("agent")
+        self._session.give_back(used)
 
     def release(self) -> None:
         for token in self._tokens:
-            del self._session.mounts.mocks[token]
+            del self._session.mounts.handlers[token]
         if self._process is not None:
             self._session.give_back(self._process)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from jevparity import __version__
 from jevparity.cases.data.loading import Library, load_fixtures
-from jevparity.cases.framework.case import AnyCase
+from jevparity.cases.framework.case import Case
 from jevparity.cases.suite import suite
 from jevparity.catalogue import PROFILE_NAMES, REQUIREMENTS, SUITE_VERSION, ProfileName
 from jevparity.errors import KitError, unknown
@@ -174,7 +174,7 @@ class _PortRun:
 
     def __init__(self, port: Port, plan: Plan, progress: Progress) -> None:
         self._port, self._plan, self._progress = port, plan, progress
-        self._cases: list[AnyCase] = []
+        self._cases: list[Case] = []
         self._done: dict[str, Judged] = {}
         self.report = blank_port_report(port, plan)
 
@@ -201,15 +201,15 @@ class _PortRun:
         kept = set(plan.selection.keeps(report.name, [case.name for case in everything]))
         cases = self._cases = [case for case in everything if case.name in kept]
         if hello is not None:
-            await judge_all(session, cases, len(plan.ports), self._done, self._show_progress)
+            await judge_all(session, cases, len(plan.ports), self._keep)
             return
         for case in cases:
             shown = evidence if case is cases[0] else ()
             errors = [result(case, name, "error", cause, shown) for name in case.requirements]
-            self._done[case.name] = Judged(errors)
-        self._show_progress()
+            self._keep(case, Judged(errors))
 
-    def _show_progress(self) -> None:
+    def _keep(self, case: Case, judged: Judged) -> None:
+        self._done[case.name] = judged
         self._progress(self.report.name, len(self._done), len(self._cases))
 
     def _collect(self, session: Session) -> None:
@@ -224,7 +224,7 @@ class _PortRun:
             report.results += (_as_reported(found, late, session) for found in judged.results)
             if judged.digest and judged.results[0].outcome != "unclaimed":
                 report.digests[case.name] = judged.digest
-            for number, spelling in (judged.spellings or {}).items():
+            for number, spelling in judged.spellings.items():
                 report.spellings[number] = session.clean(spelling)
 
 

@@ -1,55 +1,69 @@
-"""How many adapters a port gets, and which cases each takes.
+"""How many adapter processes a port gets, and which cases each takes.
 
-Each process pays for its own start and, on a JIT, its own warm-up. So there are only enough
-workers to fill the cores, and a few nappers for the cases that mostly sleep.
+Each process pays for its own start and, on a JIT, for its own warm-up. So a port gets only enough
+busy workers to fill the cores, and a few more for the cases that mostly sleep.
 """
 
 import asyncio
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import chain
 
-from jevparity.cases.framework.case import AnyCase
+from jevparity.cases.framework.case import Case
 from jevparity.running.judging import Judged, judge_case
 from jevparity.running.session import Session
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_CASES_PER_WORKER = 40
-_WAITS_PER_NAPPER = 3
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_BUSY_CASES_PER_WORKER = 40
+_WAITING_CASES_PER_WORKER = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Workers:
+    busy: int
+    """These take the cases that compute, and then help with the rest."""
+    waiting: int
+    """These take only the cases that sleep."""
 
 
 def ports_at_once(count: int) -> int:
     """Ports overlap, but not so many that they starve each other's clocks."""
-    return max(1, min(count, 4 * _CORES))
+    return max(1, min(count, 4 * CORES))
+
+
+def workers_for(cases: int, waiting_cases: int, port_count: int, most: int) -> Workers:
+    """`most` is the port's own limit on its processes."""
+    ports = ports_at_once(port_count)
+    share_of_the_cores = math.ceil((CORES + 1) / ports)
+    busy = max(1, min(most - 1, share_of_the_cores, 1 + cases // _BUSY_CASES_PER_WORKER))
+    # A run of several ports takes longer anyway, so its sleeps need less overlap to fit inside it.
+    wanted = math.ceil(waiting_cases / _WAITING_CASES_PER_WORKER / ports)
+    return Workers(busy, waiting=min(most - busy, wanted))
 
 
 async def judge_all(
-    session: Session,
-    cases: list[AnyCase],
-    port_count: int,
-    done: dict[str, Judged],
-    on_done: Callable[[], None],
+    session: Session, cases: list[Case], port_count: int, on_judged: Callable[[Case, Judged], None]
 ) -> None:
-    """Fill `done`, which holds what there is if the run is interrupted."""
+    """Judge every case, handing each on as it ends, so that an interrupted run keeps those."""
     assert session.hello is not None
     features = session.hello.features()
-    waiting = [c for c in cases if c.waits and not c.lacking(c.requirements[0], features)]
-    slow = {case.name for case in waiting}
-    sleepers, busy = iter(waiting), (case for case in cases if case.name not in slow)
 
-    async def work(*queues: Iterator[AnyCase]) -> None:
-        for queue in queues:
-            for case in queue:
-                done[case.name] = await judge_case(session, features, case)
-                on_done()
+    def will_sleep(case: Case) -> bool:
+        return case.waits and case.lacking(case.requirements[0], features) is None
 
-    sharers, most = ports_at_once(port_count), session.port.config.processes
-    cores = math.ceil((_CORES + 1) / sharers)
-    workers = max(1, min(most - 1, cores, 1 + len(cases) // _CASES_PER_WORKER))
-    # Beside other ports the run is longer, so one napper has time for more.
-    nappers = min(most - workers, math.ceil(len(waiting) / _WAITS_PER_NAPPER / sharers))
+    async def work(queue: Iterable[Case]) -> None:
+        for case in queue:
+            on_judged(case, await judge_case(session, features, case))
+
+    sleeping = [case for case in cases if will_sleep(case)]
+    workers = workers_for(len(cases), len(sleeping), port_count, session.port.config.processes)
+    # The workers share these two iterators, so each case goes to whoever is free first.
+    sleeping_queue = iter(sleeping)
+    busy_queue = (case for case in cases if not will_sleep(case))
     async with asyncio.TaskGroup() as group:
-        for _ in range(nappers):
-            group.create_task(work(sleepers))
-        for _ in range(workers):
-            group.create_task(work(busy, sleepers))
+        for _ in range(workers.waiting):
+            group.create_task(work(sleeping_queue))
+        for _ in range(workers.busy):
+            group.create_task(work(chain(busy_queue, sleeping_queue)))

@@ -1,13 +1,11 @@
 """A port that is built and answering: its adapters, and how many faults it has left."""
 
 import asyncio
-import json
 import os
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -22,6 +20,7 @@ from jevparity.ports.config import Port
 from jevparity.ports.environment import adapter_environment
 from jevparity.ports.process import AdapterFault, AdapterProcess
 from jevparity.ports.redaction import Redactor
+from jevparity.protocol.messages import Greet
 from jevparity.running.mounts import MockMounts
 from jevparity.running.provenance import build_inputs
 
@@ -35,7 +34,7 @@ class Session:
     def __init__(self, port: Port, seed: int) -> None:
         self.port, self.seed = port, seed
         self.mounts = MockMounts()
-        self.controls: dict[Hashable, Any] = {}
+        self.controls: dict[Hashable, object] = {}
         self.late: dict[str, AdapterFault] = {}
         """Faults that showed only after a case had its reply."""
         self.causes: Counter[str] = Counter()
@@ -154,13 +153,13 @@ class Session:
         process = AdapterProcess(self._children, self._on_late)
         await process.start([*launcher, *command], port.folder, env)
         self._processes.add(process)
-        message = {"op": "hello", "protocol": protocol.VERSION}
-        reply, _ = await process.call("", message, port.config.timeout)
-        if "ok" not in reply:
-            raise KitError(f"the adapter refused the handshake: {reply['error']['message']}")
-        if len(json.dumps(reply["ok"])) > 64 * 1024:
+        reply, _ = await process.call("", Greet(protocol.VERSION), port.config.timeout)
+        if reply.ok is None:
+            why = reply.error.message if reply.error else ""
+            raise KitError(f"the adapter refused the handshake: {why}")
+        if len(repr(reply.ok)) > 64 * 1024:
             raise KitError("the adapter's handshake is larger than 64 KiB")
-        hello = protocol.read_hello(reply["ok"])
+        hello = protocol.read_hello(reply.ok)
         if self.hello not in (None, hello):
             raise KitError("the adapter's handshake differs from one process to the next")
         self.hello = hello

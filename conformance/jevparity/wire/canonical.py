@@ -4,9 +4,10 @@ import hashlib
 import json
 import re
 from collections import Counter
-from typing import Any
 
 import msgspec
+
+from jevparity.wire.json_data import Json
 
 _SORTED = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 _MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
@@ -17,12 +18,12 @@ class NotJson(ValueError):
     """A body that is not one unambiguous JSON object in UTF-8."""
 
 
-def canonical(value: Any) -> bytes:
+def canonical(value: Json) -> bytes:
     """Compact UTF-8, with keys in code point order."""
     return _SORTED.encode(value).encode()
 
 
-def expected_bytes(model: str, questions: dict[str, Any]) -> bytes:
+def expected_bytes(model: str, questions: Json) -> bytes:
     """What every port must emit for this model and these questions."""
     return canonical({"model": model, "questions": questions})
 
@@ -42,18 +43,19 @@ def cut_spans(body: bytes) -> dict[str, bytes]:
         spans = {key: bytes(raw) for key, raw in _MEMBERS.decode(body).items()}
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         raise NotJson(str(error)) from None
-    # Anything beyond the bare members is white space, an escaped key, or a repeated key.
+    # Jsonthing beyond the bare members is white space, an escaped key, or a repeated key.
     if len(body) != 1 + sum(len(key.encode()) + len(span) + 4 for key, span in spans.items()):
         parse_strictly(body)
     return spans
 
 
-def parse_strictly(body: bytes) -> Any:
+def parse_strictly(body: bytes) -> Json:
     """Parse, refusing what parsers would read differently: repeated keys, NaN, other encodings."""
     try:
-        return _STRICT.decode(body.decode())
+        parsed: Json = _STRICT.decode(body.decode())
     except (ValueError, RecursionError) as error:
         raise NotJson(str(error)) from None
+    return parsed
 
 
 def path_at(payload: bytes, offset: int) -> str:
@@ -87,7 +89,7 @@ def json_path(steps: list[str | int]) -> str:
     )
 
 
-def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _unrepeated(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
     members = dict(pairs)
     if len(members) < len(pairs):
         [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)

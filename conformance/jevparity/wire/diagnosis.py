@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 from unicodedata import normalize
 
 import msgspec
 
 from jevparity.wire.canonical import TOKEN, canonical, digest, path_at
+from jevparity.wire.json_data import Json
 
 _ESCAPE = re.compile(rb"\\u[0-9a-fA-F]{4}|\\.")
 _CONTEXT = 32
@@ -60,7 +60,7 @@ def _spelling(seen: bytes) -> Iterator[tuple[str, str]]:
             yield "controls", "an escape is not in its short, lower-case form"
 
 
-def _structure(expected: Any, seen: Any) -> Iterator[tuple[str, str]]:
+def _structure(expected: Json, seen: Json) -> Iterator[tuple[str, str]]:
     if isinstance(expected, dict) and isinstance(seen, dict):
         yield from _members(expected, seen)
     elif isinstance(expected, list) and isinstance(seen, list):
@@ -81,7 +81,7 @@ def _structure(expected: Any, seen: Any) -> Iterator[tuple[str, str]]:
             yield "bytes", "a value was changed"
 
 
-def _members(expected: dict[str, Any], seen: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _members(expected: dict[str, Json], seen: dict[str, Json]) -> Iterator[tuple[str, str]]:
     for first, second in pairwise(seen):
         if first > second and _utf16(first) < _utf16(second):
             yield "astral-order", "key order: by UTF-16 unit, not code point"

@@ -1,6 +1,6 @@
 """Parsed JSON, and how to read it when a port may have sent any shape at all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 Json: TypeAlias = "Mapping[str, Json] | Sequence[Json] | str | int | float | bool | None"
@@ -23,3 +23,26 @@ def member(value: object, *path: str) -> Json:
     for key in parents:
         value = members(value).get(key)
     return members(value).get(last)
+
+
+def number(value: object) -> float | None:
+    """A JSON number. A boolean is none, though Python counts it as one."""
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def leaves(value: object) -> Iterator[object]:
+    """Every value inside, at any depth, that is neither an object nor an array."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            pending += item.values()
+        elif isinstance(item, list):
+            pending += item
+        else:
+            yield item
+
+
+def mentions(value: object, text: str) -> bool:
+    """Whether any string inside holds the text."""
+    return any(isinstance(leaf, str) and text in leaf for leaf in leaves(value))

@@ -1,62 +1,88 @@
 """Whether a reply fits its questions, allowing for two-decimal rounding."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from jevparity.wire.values import is_number
+from jevparity.wire.json_data import Json, JsonObject, items, member, members, number
 
 HALF_STEP = 0.005 + 1e-9
+"""How far rounding can move a number. The excess absorbs the error of binary floats."""
 
 
-def outcomes(question: dict[str, Any]) -> list[str]:
+def outcomes(question: JsonObject) -> list[str]:
     """The keys of a choice's or a score's probabilities."""
     if question["type"] == "choice":
-        return list(question["criteria"])
-    return [str(level) for level in range(len(question["criteria"]))]
+        return list(members(question["criteria"]))
+    return [str(level) for level in range(len(items(question["criteria"])))]
 
 
-def reply_fault(questions: dict[str, Any], reply: Any) -> str | None:
+def reply_fault(questions: JsonObject, reply: Json) -> str | None:
     """The first way in which a parsed reply is invalid."""
-    if not isinstance(reply, dict) or not isinstance(reply.get("answers"), dict):
+    answers = member(reply, "answers")
+    if not isinstance(answers, dict):
         return "it has no answers"
-    if not isinstance(reply.get("model"), str):
+    if not isinstance(member(reply, "model"), str):
         return "it names no model"
-    usage = reply.get("usage")
-    if not isinstance(usage, dict) or not all(
-        type(usage.get(side)) is int and usage[side] >= 0
-        for side in ("input_tokens", "output_tokens")
-    ):
-        return "its usage lacks a token count"
-    if reply["answers"].keys() != questions.keys():
+    for side in ("input_tokens", "output_tokens"):
+        count = member(reply, "usage", side)
+        if type(count) is not int or count < 0:
+            return "its usage lacks a token count"
+    if answers.keys() != questions.keys():
         return "its answers are not those of the questions asked"
     for key, question in questions.items():
-        if fault := _answer_fault(question, reply["answers"][key]):
+        if fault := _answer_fault(members(question), members(answers[key])):
             return f"answer {key!r} {fault}"
     return None
 
 
-def _within(value: Any, highest: float = 1) -> bool:
-    return is_number(value) and 0 <= value <= highest
+def possible_scores(shares: Sequence[float]) -> tuple[float, float]:
+    """The lowest and highest mean level of any true distribution that rounds to these shares.
+
+    Start each level at the least that it can be. The mass that is still needed to make 1 goes to
+    the lowest levels first for the lowest mean, and to the highest first for the highest.
+    """
+    levels = range(len(shares))
+    return _mean_filling(shares, levels), _mean_filling(shares, levels[::-1])
 
 
-def _answer_fault(question: dict[str, Any], answer: Any) -> str | None:
-    if not isinstance(answer, dict) or answer.get("type") != question["type"]:
+def _mean_filling(shares: Sequence[float], order: range) -> float:
+    true = [_least(share) for share in shares]
+    needed = 1 - sum(true)
+    for level in order:
+        added = min(needed, shares[level] + HALF_STEP - true[level])
+        true[level] += added
+        needed -= added
+    return sum(level * share for level, share in enumerate(true))
+
+
+def _least(share: float) -> float:
+    return max(0, share - HALF_STEP)
+
+
+def _within(value: Json, highest: float = 1) -> float | None:
+    found = number(value)
+    return found if found is not None and 0 <= found <= highest else None
+
+
+def _answer_fault(question: JsonObject, answer: JsonObject) -> str | None:
+    if answer.get("type") != question["type"]:
         return f"is not a {question['type']}"
     if question["type"] == "noul":
-        return None if _within(answer.get("noul")) else "is not a number from 0 to 1"
-    names, shares = outcomes(question), answer.get("probabilities")
-    if not isinstance(shares, dict) or shares.keys() != set(names):
+        return "is not a number from 0 to 1" if _within(answer.get("noul")) is None else None
+    names, given = outcomes(question), members(answer.get("probabilities"))
+    if given.keys() != set(names):
         return "has probabilities for other names than those offered"
-    if not all(map(_within, [*shares.values(), answer.get("confidence")])):
+    shares = [share for name in names if (share := _within(given[name])) is not None]
+    if len(shares) < len(names) or _within(answer.get("confidence")) is None:
         return "has a probability or confidence that is not a number from 0 to 1"
-    if abs(sum(shares.values()) - 1) > HALF_STEP * len(names):
+    if not sum(map(_least, shares)) <= 1 <= sum(shares) + HALF_STEP * len(shares):
         return "has probabilities that do not add up to 1"
     if question["type"] == "choice":
-        if answer.get("choice") not in names:
+        if (chosen := answer.get("choice")) not in names:
             return "chooses what was never offered"
-        is_top = shares[answer["choice"]] >= max(shares.values()) - 2 * HALF_STEP
+        is_top = shares[names.index(str(chosen))] >= max(shares) - 2 * HALF_STEP
         return None if is_top else "does not choose its most probable option"
-    if not _within(answer.get("score"), len(names) - 1):
+    if (score := _within(answer.get("score"), len(names) - 1)) is None:
         return "has a score outside the rubric"
-    mean = sum(level * shares[name] for level, name in enumerate(names))
-    explained = abs(answer["score"] - mean) <= HALF_STEP * (1 + sum(range(len(names))))
-    return None if explained else "has a score that disagrees with its probabilities"
+    lowest, highest = possible_scores(shares)
+    is_explained = lowest - HALF_STEP <= score <= highest + HALF_STEP
+    return None if is_explained else "has a score that disagrees with its probabilities"

@@ -1,45 +1,53 @@
 """Equality of JSON values, with the place where it fails."""
 
 import json
-from typing import Any
+import sys
+from dataclasses import dataclass
 
 from jevparity.wire.canonical import json_path
+from jevparity.wire.json_data import number
 
 MISSING = object()
 
 
-def difference(expected: Any, seen: Any, *, keep_integers: bool = False) -> str | None:
+@dataclass(frozen=True, slots=True)
+class _Difference:
+    path: list[str | int]
+    expected: object
+    seen: object
+
+
+def difference(expected: object, seen: object, *, keep_integers: bool = False) -> str | None:
     """The first place where `seen` is not `expected`. 1 equals 1.0, unless `keep_integers`."""
     found = _find(expected, seen, keep_integers)
     if found is None:
         return None
-    path, wanted, got = found
-    return f"at {json_path(path[::-1])}: expected {_shown(wanted)}, got {_shown(got)}"
+    return (
+        f"at {json_path(found.path)}: expected {_shown(found.expected)}, got {_shown(found.seen)}"
+    )
 
 
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float)
-
-
-def _find(expected: Any, seen: Any, keep_integers: bool) -> tuple[list[Any], Any, Any] | None:
+def _find(expected: object, seen: object, keep_integers: bool) -> _Difference | None:
     if isinstance(expected, list) and isinstance(seen, list):
         expected, seen = dict(enumerate(expected)), dict(enumerate(seen))
     if isinstance(expected, dict) and isinstance(seen, dict):
         for key in expected | seen:
             if found := _find(expected.get(key, MISSING), seen.get(key, MISSING), keep_integers):
-                found[0].append(key)
-                return found
+                return _Difference([key, *found.path], found.expected, found.seen)
         return None
+    return None if _same_leaf(expected, seen, keep_integers) else _Difference([], expected, seen)
+
+
+def _same_leaf(expected: object, seen: object, keep_integers: bool) -> bool:
     if type(expected) is type(seen) or (isinstance(expected, str) and isinstance(seen, str)):
-        same = expected == seen
-    elif is_number(expected) and is_number(seen):
+        return expected == seen
+    if number(expected) is None or (seen_number := number(seen)) is None:
+        return False
+    if isinstance(expected, float):
         # A double may be written without a point, and then rounded, as JavaScript writes 1e20.
-        as_double = type(expected) is float and abs(seen) < 10**308
-        same = expected == float(seen) if as_double else expected == seen and not keep_integers
-    else:
-        same = False
-    return None if same else ([], expected, seen)
+        return abs(seen_number) <= sys.float_info.max and expected == float(seen_number)
+    return expected == seen and not keep_integers
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     return "nothing" if value is MISSING else json.dumps(value, ensure_ascii=False)[:200]

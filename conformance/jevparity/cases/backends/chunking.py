@@ -1,161 +1,225 @@
-"""More questions, options or state than one request can hold."""
+"""More questions, or more options, than one request can hold.
 
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
+Ports estimate tokens in their own ways, at anything from 2.5 to 7 bytes each, or let the service
+tell them. So each input that must be split is too large even at 7, and each part that must be sent
+fits even at 2.5 with a margin. The mock refuses only what is too large at 7.
+"""
 
-from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
-from jevparity.cases.framework.checks import (
-    answering,
-    choice,
-    failure,
-    noul,
-    own_error,
-    questions_of,
-    within_limits,
-)
-from jevparity.cases.framework.lab import Lab
-from jevparity.cases.framework.step import Step
+from dataclasses import dataclass
+
+from jevparity.cases.client.options import only_metric
+from jevparity.cases.framework.case import CaseList
+from jevparity.cases.framework.checks import check_refused, evaluate_works
+from jevparity.cases.framework.endings import Breach
+from jevparity.cases.framework.questions import Questions, choice, failure, noul, over_the_budget
+from jevparity.cases.framework.scenario import DEFAULT_OPTIONS, Scenario
+from jevparity.cases.framework.trace import ClassifierCall, Evaluating, SdkResult
 from jevparity.mock.answers import valued, weighted
-from jevparity.wire.values import difference, is_number
+from jevparity.mock.messages import Handler, Reply, Request
+from jevparity.protocol.messages import Options
+from jevparity.protocol.replies import Decision
+from jevparity.wire.json_data import Json, JsonObject, member, members, number
+from jevparity.wire.limits import cap_fault, surely_too_large
+from jevparity.wire.values import difference
 
-_WEIGHTS = {"winner": 50_000, "second": 5_000}
+cases = CaseList()
+
 _OUTPUT_TOKENS = 3
+_WEIGHTS = {"winner": 50_000, "second": 5_000}
 
 
-def cases() -> Iterator[AnyCase]:
-    budget = ("chunk.budget",)
-    for name, count, text, state_bytes in [
-        ("500-questions", 500, "word " * 100, 0),
-        ("large-state", 60, "word " * 400, 80_000),
-        ("long-questions", 5, "word " * 13_000, 0),
-        ("multi-byte-text", 150, "語" * 500, 0),
-    ]:
-        perform = partial(_many_questions, count, text, state_bytes)
-        yield Case(f"chunk/budget/{name}", budget, perform, _joined)
-    for name, question_words, state_words in [
-        ("state-too-large", 0, 28_000),
-        ("too-large-together", 14_000, 14_000),
-    ]:
-        perform = partial(_too_large, question_words, state_words)
-        yield Case(f"chunk/budget/{name}", budget, perform, _never_cut)
-    for kilobytes in (40, 60):
-        perform = partial(_many_options, 3, 2, 200 * kilobytes)
-        both = (*budget, "chunk.options")
-        yield Case(f"chunk/budget/options-of-{kilobytes}-kB", both, perform, _won_or_refused)
-    yield Case("chunk/budget/one-part-fails", budget, _one_part_fails, _no_part_decision)
-    measured = partial(_many_questions, 4, "word " * 13_000, 0, on_metric=True)
-    name, needs = "options/metrics/chunked", ("chunking",)
-    yield Case(name, ("options.metrics",), measured, _one_event_in_all, needs)
-    for name, count, place, words in [
-        ("256-winner-last", 256, 255, 1),
-        ("256-winner-first", 256, 0, 1),
-        ("511", 511, 300, 1),
-        ("2000", 2000, 1777, 1),
-        ("long-descriptions", 300, 150, 90),
-    ]:
-        perform = partial(_many_options, count, place, words)
-        yield Case(f"chunk/options/{name}", ("chunk.options",), perform, _winner_wins)
+def _prose(kilobytes: float) -> str:
+    return "word " * int(200 * kilobytes)
 
 
-def _oracle(_key: str, question: dict[str, Any], _state: Any) -> dict[str, Any]:
-    if question["type"] != "choice":
-        number = str(question["instructions"]).partition(" ")[0]
-        return valued(question, int(number) % 100 / 100 if number.isdigit() else 0)
-    return weighted(question, [_WEIGHTS.get(name[-6:], 1) for name in question["criteria"]])
+@dataclass(frozen=True, slots=True)
+class _Load:
+    """So many questions, each with this text, about this state."""
+
+    count: int
+    text: str
+    state: str = ""
+
+    @property
+    def questions(self) -> Questions:
+        return {f"q{at:03}": noul(f"{at} {self.text}") for at in range(self.count)}
 
 
-async def _evaluate(lab: Lab, questions: dict[str, Any], state: str, **options: Any) -> Step:
-    def whole(said: dict[str, Any]) -> dict[str, Any]:
-        usage = {"input_tokens": lab.tokens, "output_tokens": _OUTPUT_TOKENS}
-        return lab.decision(said) | {"usage": usage}
-
-    await lab.control()
-    reply = answering(whole, _oracle)
-    return await lab.evaluate(questions, f"{lab.fresh} {state}", reply=reply, **options)
-
-
-async def _many_questions(
-    count: int, text: str, state_bytes: int, lab: Lab, **options: Any
-) -> Step:
-    questions = {f"q{at:03}": noul(f"{at} {text}") for at in range(count)}
-    return await _evaluate(lab, questions, "log " * (state_bytes // 4), **options)
+_LONG_QUESTIONS = _Load(11, _prose(45))
+_TOO_MANY = {
+    "500-questions": _Load(500, _prose(1)),
+    "large-state": _Load(240, _prose(2), state=_prose(45)),
+    "long-questions": _LONG_QUESTIONS,
+    "multi-byte-text": _Load(330, "語" * 500),
+}
+_NEVER_FITS = {
+    "state-too-large": _Load(1, "Is it so?", state=_prose(260)),
+    "too-large-together": _Load(1, _prose(130), state=_prose(130)),
+}
 
 
-async def _too_large(question_words: int, state_words: int, lab: Lab) -> Step:
-    questions = {"q": noul("1 Is it so?" + " why" * question_words)}
-    return await _evaluate(lab, questions, "log " * state_words)
+@cases.table("chunk/budget/{row}", "chunk.budget", rows=_TOO_MANY)
+async def the_caller_sees_one_decision(scenario: Scenario, load: _Load) -> None:
+    result = await _evaluate(scenario, load.questions, load.state)
+    _check_joined(scenario, result, load.questions)
 
 
-async def _one_part_fails(lab: Lab) -> Step:
-    return await _many_questions(4, "word " * 13_000, 0, lab, script=[None, failure(400)])
+@cases.table("chunk/budget/{row}", "chunk.budget", rows=_NEVER_FITS)
+async def what_cannot_fit_is_refused_and_never_cut(scenario: Scenario, load: _Load) -> None:
+    result = await _evaluate(scenario, load.questions, load.state)
+    check_each_part(scenario, result)
+    check_refused(result, "a state that cannot fit gave a Decision")
 
 
-async def _many_options(count: int, place: int, words: int, lab: Lab) -> Step:
-    names = [f"item-{at:04}" for at in range(count)]
-    # Each keeps its place in sorted order too.
-    names[place] += "-winner"
-    names[place - count // 2] += "-second"
-    options = {name: f"{name} " + "word " * words for name in names}
-    return await _evaluate(lab, {"pick": choice(options), "beside": noul("42 Is it so?")}, "")
+@cases.add("chunk/budget/one-part-fails", "chunk.budget")
+async def the_other_parts_make_no_decision(scenario: Scenario) -> None:
+    service = strict_service(scenario)
+
+    def fails_one_question(request: Request) -> Reply:
+        reply = service(request)
+        holds_it = "q005" in ClassifierCall(request).questions
+        return failure(400) if reply.status == 200 and holds_it else reply
+
+    await evaluate_works(scenario)
+    result = await scenario.evaluate(_LONG_QUESTIONS.questions, reply=fails_one_question)
+    check_refused(result, "a request failed, and the rest made a Decision")
 
 
-def _joined(step: Step) -> Findings:
-    yield from within_limits(step)
-    if step.value is None:
-        yield Breach("the caller got no Decision")
-        return
-    said = step.got("answers") if isinstance(step.got("answers"), dict) else {}
-    nouls = {k: q for k, q in step.given["questions"].items() if q["type"] == "noul"}
-    expected = {key: _oracle(key, question, None)["noul"] for key, question in nouls.items()}
-    seen = {k: a.get("noul") for k, a in said.items() if isinstance(a, dict) and k != "pick"}
+@cases.add("options/metrics/chunked", "options.metrics", needs=("chunking",))
+async def all_the_parts_make_one_metric(scenario: Scenario) -> None:
+    only_metric(await _evaluate(scenario, _LONG_QUESTIONS.questions, "", Options(on_metric=True)))
+
+
+@dataclass(frozen=True, slots=True)
+class _Contest:
+    """A choice among `count` options, with a clear winner at one place."""
+
+    count: int
+    winners_place: int
+    description: str = "word"
+
+    @property
+    def options(self) -> dict[str, str]:
+        names = [f"item-{at:04}" for at in range(self.count)]
+        # A suffix, so that each keeps its place in sorted order too.
+        names[self.winners_place] += "-winner"
+        names[self.winners_place - self.count // 2] += "-second"
+        return {name: f"{name} {self.description}" for name in names}
+
+    @property
+    def questions(self) -> Questions:
+        return {"pick": choice(self.options), "beside": noul("42 Is it so?")}
+
+
+_CONTESTS = {
+    "256-winner-last": _Contest(256, 255),
+    "256-winner-first": _Contest(256, 0),
+    "511": _Contest(511, 300),
+    "2000": _Contest(2000, 1777),
+    "long-descriptions": _Contest(300, 150, _prose(0.45)),
+}
+_FEW_BUT_LONG = {f"options-of-{size}-kB": _Contest(3, 2, _prose(size)) for size in (40, 60)}
+
+
+@cases.table("chunk/options/{row}", "chunk.options", rows=_CONTESTS)
+async def the_clear_winner_wins(scenario: Scenario, contest: _Contest) -> None:
+    result = await _evaluate(scenario, contest.questions, "")
+    _check_joined(scenario, result, contest.questions)
+    _check_winner(result, contest.options)
+
+
+@cases.table("chunk/budget/{row}", "chunk.budget", "chunk.options", rows=_FEW_BUT_LONG)
+async def a_few_long_options_are_decided_or_refused(scenario: Scenario, contest: _Contest) -> None:
+    result = await _evaluate(scenario, contest.questions, "")
+    with scenario.judging("chunk.budget"):
+        check_each_part(scenario, result)
+        if result.error is None:
+            _check_joined(scenario, result, contest.questions)
+    with scenario.judging("chunk.options"):
+        if result.error is None:
+            _check_winner(result, contest.options)
+
+
+def _answer(_key: str, question: JsonObject, _state: Json) -> JsonObject:
+    """It depends only on the question's own words, however the port splits and renames."""
+    if question["type"] == "choice":
+        names = members(question["criteria"])
+        return weighted(question, [_WEIGHTS.get(name.rpartition("-")[2], 1) for name in names])
+    first_word = str(question["instructions"]).partition(" ")[0]
+    return valued(question, int(first_word) % 100 / 100 if first_word.isdigit() else 0)
+
+
+def strict_service(scenario: Scenario) -> Handler:
+    """A classifier that refuses a request which is surely over the token budget."""
+    usage = {"input_tokens": scenario.tokens, "output_tokens": _OUTPUT_TOKENS}
+    answering = scenario.answering(_answer, usage=usage)
+
+    def service(request: Request) -> Reply:
+        call = ClassifierCall(request)
+        return (
+            over_the_budget()
+            if surely_too_large(call.state, call.questions)
+            else answering(request)
+        )
+
+    return service
+
+
+async def _evaluate(
+    scenario: Scenario, questions: Questions, state: str, options: Options = DEFAULT_OPTIONS
+) -> SdkResult[Decision]:
+    await evaluate_works(scenario)
+    state = f"{scenario.fresh} {state}"
+    return await scenario.evaluate(
+        questions, state, reply=strict_service(scenario), options=options
+    )
+
+
+def check_each_part(scenario: Scenario, result: SdkResult[Decision]) -> None:
+    """No request passes the cap on options, and each carries the whole state."""
+    [given] = scenario.mocks[-1].trace.of(Evaluating)
+    for call in result.trace.classifier_calls:
+        if fault := cap_fault(call.questions):
+            raise Breach("a request passes the service's limits", fault)
+        if call.state != given.state:
+            raise Breach("a request does not carry the whole state")
+
+
+def _check_joined(scenario: Scenario, result: SdkResult[Decision], questions: Questions) -> None:
+    check_each_part(scenario, result)
+    if result.ok is None:
+        raise Breach("the caller got no Decision")
+    nouls = {key: question for key, question in questions.items() if question["type"] == "noul"}
+    expected = {key: _answer(key, question, None)["noul"] for key, question in nouls.items()}
+    said = members(result.ok.answers)
+    seen = {key: member(said[key], "noul") for key in said if key != "pick"}
     if place := difference(expected, seen):
-        yield Breach("the Decision does not hold each question's answer", place)
-    usage, count = step.got("usage"), len(step.requests)
-    summed = {"input_tokens": step.tokens * count, "output_tokens": _OUTPUT_TOKENS * count}
-    if not isinstance(usage, dict) or any(usage.get(key) != summed[key] for key in summed):
-        yield Breach("the usage is not the sum over the requests")
-    elif usage.get("cost") is not None:
-        yield Breach("the usage has a cost, and no reply gave one")
+        raise Breach("the Decision does not hold each question's answer", place)
+    answered = sum(r.reply is not None and r.reply.status == 200 for r in result.trace.requests)
+    usage = members(result.ok.usage)
+    inputs_summed = usage.get("input_tokens") == scenario.tokens * answered
+    if not inputs_summed or usage.get("output_tokens") != _OUTPUT_TOKENS * answered:
+        raise Breach("the usage is not the sum over the requests")
+    if usage.get("cost") is not None:
+        raise Breach("the usage has a cost, and no reply gave one")
 
 
-def _never_cut(step: Step) -> Findings:
-    yield from within_limits(step)
-    yield from own_error(step, "a state that cannot fit gave a Decision")
-
-
-def _no_part_decision(step: Step) -> Findings:
-    asked = [r for r in step.requests if r.reply is not None and r.reply.status == 200]
-    answered = {key for request in asked for key in questions_of(request)}
-    if len(answered) < len(step.given["questions"]):
-        yield from own_error(step, "a request failed, and the rest made a Decision")
-
-
-def _one_event_in_all(step: Step) -> Findings:
-    events = [e for e in step.events_of("metric") if e.get("name") == "classifier.evaluate"]
-    if len(events) != 1:
-        yield Breach("not one event for one evaluate", f"{len(events)} events")
-
-
-def _won_or_refused(step: Step) -> Findings:
-    """Few options need not be split, however long they are."""
-    yield from within_limits(step) if step.refused else _winner_wins(step)
-
-
-def _winner_wins(step: Step) -> Findings:
-    breach = partial(Breach, requirement="chunk.options")
-    yield from _joined(step)
-    options = step.given["questions"]["pick"]["criteria"]
-    winner = {name for name in options if name.endswith("winner")}
-    asked = [q for request in step.requests for q in questions_of(request).values()]
-    offered = [pair for q in asked if q["type"] == "choice" for pair in q["criteria"].items()]
-    if dict(offered) != options or any(options[name] != text for name, text in offered):
-        yield breach("an option was never offered, or not with its description")
-    answer = step.got("answers").get("pick") if isinstance(step.got("answers"), dict) else None
-    shares = answer.get("probabilities") if isinstance(answer, dict) else None
-    if not isinstance(shares, dict) or shares.keys() != options.keys():
-        yield breach("the answer does not cover every option")
-    elif not all(map(is_number, shares.values())) or abs(sum(shares.values()) - 1) > 0.1:
-        yield breach("the merged probabilities do not add up to 1")
-    elif answer is None or {answer.get("choice"), max(shares, key=shares.__getitem__)} != winner:
-        yield breach("the clear winner did not win")
+def _check_winner(result: SdkResult[Decision], options: dict[str, str]) -> None:
+    offered = {
+        (name, str(description))
+        for call in result.trace.classifier_calls
+        for question in call.questions.values()
+        if question["type"] == "choice"
+        for name, description in members(question["criteria"]).items()
+    }
+    if offered != options.items():
+        raise Breach("an option was never offered, or not with its description")
+    answer = member(result.ok and result.ok.answers, "pick")
+    shares = {name: number(p) or 0 for name, p in members(member(answer, "probabilities")).items()}
+    if shares.keys() != options.keys():
+        raise Breach("the answer does not cover every option")
+    if abs(sum(shares.values()) - 1) > 0.1:
+        raise Breach("the merged probabilities do not add up to 1")
+    [winner] = [name for name in options if name.endswith("winner")]
+    if member(answer, "choice") != winner or max(shares, key=shares.__getitem__) != winner:
+        raise Breach("the clear winner did not win")

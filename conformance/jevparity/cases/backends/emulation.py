@@ -1,95 +1,103 @@
 """One evaluate on the llm backend. A port words its own prompt and schema, which the mock fills."""
 
-import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from dataclasses import dataclass
 
-from jevparity.cases.framework.checks import choice, noul, score
-from jevparity.cases.framework.lab import Lab
-from jevparity.cases.framework.step import Inconclusive, Step
+from jevparity.cases.framework.controls import control, require
+from jevparity.cases.framework.endings import Inconclusive
+from jevparity.cases.framework.questions import Questions, choice, noul, score
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.trace import ModelAsked, SdkResult
 from jevparity.mock.answers import weighted
-from jevparity.mock.core import Mock
-from jevparity.mock.messages import Reply, Request, json_reply
-from jevparity.mock.structured import StructuredModel
+from jevparity.mock.dialects.turns import Ending
+from jevparity.mock.messages import Reply
+from jevparity.mock.structured import Sampling, StructuredModel
+from jevparity.protocol.messages import Options
+from jevparity.protocol.replies import Decision
+from jevparity.wire.json_data import JsonObject, member, members
 
 LEVELS = 4
-Completion: TypeAlias = dict[str, Any]
+KEY_PREFIX = "secret-key"
+"""Each question's key is this and its type, so that a key which reaches the model shows."""
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
-    """The model says true, `option` and `level`. `edit` then rewrites its whole completion."""
+class ModelPlan:
+    """The model is asked a noul, a choice and a score. It says true, `option` and `level`."""
 
     options: tuple[str, ...] = ("billing", "shipping", "legal")
     option: str = "shipping"
     level: int = 2
-    edit: Callable[[Completion, Request], Any] | None = None
+    sampling: Sampling | None = None
+    edit: Callable[[str], str] = str
+    ending: Ending = "complete"
+    instead: Reply | None = None
+    """A reply that takes the place of the model's."""
 
-    def questions(self) -> dict[str, Any]:
+    @property
+    def questions(self) -> Questions:
+        desks = {name: f"desk {at}" for at, name in enumerate(self.options)}
         return {
-            "secret-key-refund": noul("Is money owed?"),
-            "secret-key-team": choice({o: f"desk {at}" for at, o in enumerate(self.options)}),
-            "secret-key-mood": score(LEVELS, "How upset?"),
+            f"{KEY_PREFIX}-noul": noul("Is money owed?"),
+            f"{KEY_PREFIX}-choice": choice(desks),
+            f"{KEY_PREFIX}-score": score(LEVELS, "How upset?"),
         }
+
+    def model(self, scenario: Scenario) -> StructuredModel:
+        weights = {
+            "noul": [1, 4],
+            "choice": [8 if name == self.option else 1 for name in self.options],
+            "score": [12 if level == self.level else 1 for level in range(LEVELS)],
+        }
+        said = {key: weighted(q, weights[str(q["type"])]) for key, q in self.questions.items()}
+        return StructuredModel(
+            f"chat-{scenario.fresh}",
+            self.option,
+            self.level,
+            said,
+            scenario.hello.llm_reply_template,
+            self.sampling,
+            self.edit,
+            self.ending,
+        )
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
-    step: Step
-    scene: Scene
+class Emulated:
+    plan: ModelPlan
     model: StructuredModel
+    state: str
+    result: SdkResult[Decision]
 
-    def call(self) -> Request:
-        calls = self.step.mock.requests("chat")
-        if not calls or self.step.fresh not in calls[0].body.decode(errors="replace"):
+    @property
+    def call(self) -> ModelAsked:
+        calls = self.result.trace.model_calls
+        if not calls or not calls[0].mentions(self.state):
             raise Inconclusive("no chat call carried the state")
         return calls[0]
 
-    def answer(self, kind: str) -> dict[str, Any]:
+    @property
+    def models_text(self) -> str:
+        return self.model.text_for(self.call.request)
+
+    def answer(self, kind: str) -> JsonObject:
         """The Decision's answer to the question of this type."""
-        key = next(key for key, asked in self.scene.questions().items() if asked["type"] == kind)
-        answers = self.step.got("answers")
-        answer = answers.get(key) if isinstance(answers, dict) else None
-        return answer if isinstance(answer, dict) else {}
-
-    def served(self) -> Completion:
-        reply = self.call().reply
-        assert reply is not None
-        return dict(json.loads(reply.body))
+        answers = self.result.ok.answers if self.result.ok else None
+        return members(member(answers, f"{KEY_PREFIX}-{kind}"))
 
 
-def text_of(completion: Completion) -> str:
-    return str(completion["choices"][0]["message"]["content"])
+async def emulate(scenario: Scenario, plan: ModelPlan) -> Emulated:
+    model = plan.model(scenario)
+    mock = scenario.mock()
+    mock.play_model(lambda request: plan.instead or model(request))
+    state = f"Parcel {scenario.fresh}"
+    options = Options(style="llm", chat=scenario.chat(mock))
+    result = await scenario.evaluate(plan.questions, state, options=options, mock=mock)
+    return Emulated(plan, model, state, result)
 
 
-def saying(completion: Completion, text: str) -> Completion:
-    completion["choices"][0]["message"]["content"] = text
-    return completion
-
-
-async def ask(scene: Scene, lab: Lab) -> Asked:
-    questions = scene.questions()
-    weights = [
-        [1, 4],
-        [8 if name == scene.option else 1 for name in scene.options],
-        [12 if level == scene.level else 1 for level in range(LEVELS)],
-    ]
-    said = {key: weighted(q, w) for (key, q), w in zip(questions.items(), weights, strict=True)}
-    template = lab.hello.llm_reply_template
-    model = StructuredModel(f"chat-{lab.fresh}", scene.option, scene.level, said, template)
-
-    def chat(request: Request) -> Reply:
-        reply = model(request)
-        return json_reply(scene.edit(json.loads(reply.body), request)) if scene.edit else reply
-
-    step = lab.stage(Mock(chat=chat))
-    await lab.evaluate(questions, step=step, style="llm", chat=lab.chat(step))
-    return Asked(step, scene, model)
-
-
-async def ask_after_control(scene: Scene, lab: Lab) -> Asked:
-    step = (await ask(replace(scene, edit=None), lab)).step
-    works = bool(step.mock.requests("chat")) and step.value is not None
-    lab.expect(works, "the llm backend returns a valid reply")
-    return await ask(scene, lab)
+@control
+async def emulation_works(scenario: Scenario) -> None:
+    result = (await emulate(scenario, ModelPlan())).result
+    works = result.trace.model_calls and result.ok is not None
+    require(works, "the llm backend returns a valid reply")

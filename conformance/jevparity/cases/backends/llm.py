@@ -1,221 +1,210 @@
 """The llm backend: its schema, what it hides, and what it makes of the model's reply."""
 
 import json
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NoReturn
 
 import jsonschema_rs
 
-from jevparity.cases.backends import logprobs
 from jevparity.cases.backends.emulation import (
+    KEY_PREFIX,
     LEVELS,
-    Asked,
-    Completion,
-    Scene,
-    ask,
-    ask_after_control,
-    saying,
-    text_of,
+    Emulated,
+    ModelPlan,
+    emulate,
+    emulation_works,
 )
-from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
-from jevparity.cases.framework.checks import own_error, sent_request
-from jevparity.cases.framework.lab import PLAIN_QUESTIONS, Lab, plain_answers
-from jevparity.cases.framework.step import Inconclusive, Step
-from jevparity.mock.messages import Request, json_reply
-from jevparity.mock.structured import SELF_REPORTED, schema_of
+from jevparity.cases.framework.case import CaseList
+from jevparity.cases.framework.checks import check_refused, first_request
+from jevparity.cases.framework.endings import Breach, Inconclusive
+from jevparity.cases.framework.questions import PLAIN_QUESTIONS, plain_answers
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.mock.dialects.writing import INPUT_TOKENS, OUTPUT_TOKENS
+from jevparity.mock.messages import json_reply
+from jevparity.mock.structured import NOT_COMPLETIONS, SELF_REPORTED, schema_of
 from jevparity.wire.canonical import json_path
-from jevparity.wire.values import is_number
+from jevparity.wire.json_data import Json, JsonObject, leaves, members, number
 
-_FREE_TEXT = "never-offered"
+cases = CaseList()
+
 _CLOSE = 0.02
-_SCENES = {
-    "": Scene(),
-    "/first-and-lowest": Scene(("shipping", "billing"), level=0),
-    "/last-and-highest": Scene(("a", "b", "c", "d", "envío"), "envío", LEVELS - 1),
-    "/one-option": Scene(("shipping",)),
+_PLANS = {
+    "": ModelPlan(),
+    "/first-and-lowest": ModelPlan(("shipping", "billing"), level=0),
+    "/last-and-highest": ModelPlan(("a", "b", "c", "d", "envío"), "envío", LEVELS - 1),
 }
-_BAD_TEXTS: dict[str, tuple[str | None, str]] = {
-    "prose": (None, "I cannot say."),
-    "empty-object": (None, "{}"),
-    "array": (None, "[]"),
-    "never-offered": ('"shipping"', '"toString"'),
-    "number-above-1": (str(SELF_REPORTED), "80.5"),
+_ONE_OPTION = {"/one-option": ModelPlan(("shipping",))}
+
+
+@cases.table("llm/schema{row}", "llm.schema", rows=_ONE_OPTION, awkward="a choice with one option")
+@cases.table("llm/schema{row}", "llm.schema", rows=_PLANS)
+async def one_call_with_a_closed_schema(scenario: Scenario, plan: ModelPlan) -> None:
+    emulated = await emulate(scenario, plan)
+    trace = emulated.result.trace
+    if len(trace.model_calls) != 1 or trace.requests:
+        raise Breach("not one chat call for one evaluate")
+    _check_schema_is_closed(emulated)
+    wording = [str(question["instructions"]) for question in plan.questions.values()]
+    if not all(map(emulated.call.carries, [*wording, "desk 0", "level 03"])):
+        raise Breach("the call leaves out instructions or criteria")
+    _check_follows_the_model(emulated)
+
+
+@cases.add("llm/schema/unsure", "llm.schema")
+async def an_unsure_model_keeps_its_answer(scenario: Scenario) -> None:
+    await emulation_works(scenario)
+    plan = ModelPlan(edit=lambda text: text.replace(str(SELF_REPORTED), "0.2"))
+    emulated = await emulate(scenario, plan)
+    _schema(emulated)
+    if emulated.result.ok is None:
+        check_refused(emulated.result, "an invalid reply became a Decision")
+    elif _said_in_plain_terms(emulated):
+        if emulated.answer("choice").get("choice") != plan.option:
+            raise Breach("the Decision is not what the model answered")
+        _check_distributions(emulated)
+
+
+@cases.add("llm/keys-hidden", "llm.keys-hidden")
+async def the_model_never_sees_the_keys(scenario: Scenario) -> None:
+    if (await emulate(scenario, ModelPlan())).call.carries(KEY_PREFIX):
+        raise Breach("the caller's question keys were sent to the model")
+
+
+@cases.add("llm/calibrated/self-reported", "llm.calibrated")
+async def self_reported_numbers_are_uncalibrated(scenario: Scenario) -> None:
+    emulated = await emulate(scenario, ModelPlan())
+    if emulated.call and emulated.result.ok is None:
+        raise Inconclusive("the llm backend gave no Decision")
+    if emulated.result.ok and emulated.result.ok.calibrated is not False:
+        raise Breach("self-reported numbers are not marked uncalibrated")
+
+
+_FLAGS: dict[str, JsonObject] = {
+    "absent": {},
+    "true": {"calibrated": True},
+    "false": {"calibrated": False},
 }
-_NOT_COMPLETIONS = {
-    "no-choices": {"choices": []},
-    "null-choices": {"choices": None},
-    "no-message": {"choices": [{}], "usage": "none"},
-    "null": None,
+
+
+@cases.table("llm/calibrated/systemone-{row}", "llm.calibrated", rows=_FLAGS)
+async def systemone_is_calibrated(scenario: Scenario, flag: JsonObject) -> None:
+    reply = json_reply(scenario.decision(plain_answers(PLAIN_QUESTIONS), **flag))
+    result = await scenario.evaluate(reply=reply)
+    first_request(scenario, result)
+    if result.ok is None or result.ok.calibrated is not flag.get("calibrated", True):
+        raise Breach("calibrated does not follow the systemone reply")
+
+
+def _replacing(old: str, new: str) -> Callable[[str], str]:
+    """If the port's schema has no place for `old`, the model says something else that is wrong."""
+    return lambda text: text.replace(old, new) if old in text else "{}"
+
+
+_INVALID = {
+    "prose": ModelPlan(edit=lambda _: "I cannot say."),
+    "empty-object": ModelPlan(edit=lambda _: "{}"),
+    "array": ModelPlan(edit=lambda _: "[]"),
+    "never-offered": ModelPlan(edit=_replacing('"shipping"', '"toString"')),
+    "number-above-1": ModelPlan(edit=_replacing(str(SELF_REPORTED), "80.5")),
+    **{name: ModelPlan(instead=json_reply(body)) for name, body in NOT_COMPLETIONS.items()},
 }
 
 
-def cases() -> Iterator[AnyCase]:
-    plain = partial(ask, Scene())
-    for name, scene in _SCENES.items():
-        yield Case(f"llm/schema{name}", ("llm.schema",), partial(ask, scene), _bounded)
-    unsure = Scene(edit=partial(_replacing, str(SELF_REPORTED), "0.2", None))
-    yield Case("llm/schema/unsure", ("llm.schema",), partial(ask_after_control, unsure), _as_said)
-    yield Case("llm/keys-hidden", ("llm.keys-hidden",), plain, _keyless)
-    yield Case("llm/calibrated/self-reported", ("llm.calibrated",), plain, _uncalibrated)
-    for name, said in (("absent", None), ("true", True), ("false", False)):
-        check = partial(_flag, said is not False)
-        perform = partial(_on_systemone, said)
-        yield Case(f"llm/calibrated/systemone-{name}", ("llm.calibrated",), perform, check)
-    yield from logprobs.cases()
-    edits = {name: partial(_replacing, *change, "{}") for name, change in _BAD_TEXTS.items()}
-    edits |= {name: partial(_instead, body) for name, body in _NOT_COMPLETIONS.items()}
-    for name, edit in edits.items():
-        bad = partial(ask_after_control, Scene(edit=edit))
-        yield Case(f"llm/invalid/{name}", ("decode.rejects-invalid",), bad, _refused, ("llm",))
+@cases.table("llm/invalid/{row}", "decode.rejects-invalid", rows=_INVALID, needs=("llm",))
+async def an_invalid_answer_is_refused(scenario: Scenario, plan: ModelPlan) -> None:
+    await emulation_works(scenario)
+    check_refused((await emulate(scenario, plan)).result, "an invalid reply became a Decision")
 
 
-def _replacing(
-    old: str | None, new: str, otherwise: str | None, completion: Completion, _: Request
-) -> Completion:
-    """`otherwise` is said where the port's schema has no place for `old`."""
-    text = text_of(completion)
-    if old is None:
-        return saying(completion, new)
-    return saying(completion, text.replace(old, new) if old in text else otherwise or text)
-
-
-def _instead(body: Any, *_: object) -> Any:
-    return body
-
-
-def _refused(asked: Asked) -> Findings:
-    return own_error(asked.step, "an invalid reply became a Decision")
-
-
-def _bounded(asked: Asked) -> Findings:
-    step = asked.step
-    if len(step.mock.captured) != 1 or not step.mock.requests("chat"):
-        yield Breach("not one chat call for one evaluate")
-        return
-    request = asked.call()
-    schema = schema_of(request)
+def _schema(emulated: Emulated) -> JsonObject:
+    schema = schema_of(emulated.call.request)
     if schema is None:
-        yield Breach("the call has no JSON schema")
+        raise Breach("the call has no JSON schema")
+    return schema
+
+
+@dataclass(frozen=True, slots=True)
+class _Spoilt:
+    """A copy of an instance that is wrong at one `path`, where it held `was`."""
+
+    path: list[str | int]
+    was: Json
+    instance: Json
+
+
+def _spoilt_copies(value: Json) -> Iterator[_Spoilt]:
+    if isinstance(value, dict):
+        yield _Spoilt([], None, {})
+        yield _Spoilt(["undeclared"], None, value | {"undeclared": True})
+        for key, inner in value.items():
+            for spoilt in _spoilt_copies(inner):
+                yield _Spoilt([key, *spoilt.path], spoilt.was, value | {key: spoilt.instance})
         return
+    yield _Spoilt([], value, "never-offered")
+    if number(value) is not None:
+        yield _Spoilt([], value, -1)
+        yield _Spoilt([], value, LEVELS if isinstance(value, int) else 1.5)
+
+
+def _check_schema_is_closed(emulated: Emulated) -> None:
+    """Fill the schema in, spoil each place in turn, and see whether the schema still admits it."""
+    schema = _schema(emulated)
     try:
-        validator = jsonschema_rs.validator_for(schema, retriever=_no_fetching)
+        validator = jsonschema_rs.validator_for(dict(schema), retriever=_no_fetching)
     except ValueError as error:
-        yield Breach("the call's schema is not a valid JSON Schema", str(error))
-        return
-    filled = asked.model.filled(schema)
+        raise Breach("the call's schema is not a valid JSON Schema", str(error)) from None
+    filled = emulated.model.filled(schema)
     if not validator.is_valid(filled):
         raise Inconclusive("the mock could not fill in the port's schema")
-    tries = [(path, was, validator.is_valid(wrong)) for path, was, wrong in _spoilt(filled)]
-    # Free text, such as a reason, is no answer, so long as the choice is made elsewhere.
-    names = {was for _, was, admitted in tries if isinstance(was, str) and not admitted}
-    chosen = names - {str(asked.scene.level), "true"} or any(
-        asked.scene.option in path for path, _, _ in tries
-    )
-    for path, was, admitted in tries:
-        if admitted and not (isinstance(was, str) and chosen):
-            yield Breach("the schema admits an answer that was not declared", json_path(path))
-    texts = [question["instructions"] for question in asked.scene.questions().values()]
-    if not all(text.encode() in request.body for text in [*texts, "desk 0", "level 03"]):
-        yield Breach("the call leaves out instructions or criteria")
-    yield from _follows_the_model(asked)
+    copies = list(_spoilt_copies(filled))
+    admitted = [copy for copy in copies if validator.is_valid(copy.instance)]
+    # Free text, such as a reason, is no answer, so long as the choice is bounded elsewhere: by a
+    # string that the schema does limit, or by a distribution under the options' own names.
+    limited = {copy.was for copy in copies if isinstance(copy.was, str) and copy not in admitted}
+    by_a_string = bool(limited - {str(emulated.plan.level), "true"})
+    by_a_distribution = any(emulated.plan.option in copy.path for copy in copies)
+    for copy in admitted:
+        if not (isinstance(copy.was, str) and (by_a_string or by_a_distribution)):
+            raise Breach("the schema admits an answer that was not declared", json_path(copy.path))
 
 
-def _no_fetching(uri: str) -> Any:
+def _no_fetching(uri: str) -> NoReturn:
     raise ValueError(f"the schema refers to {uri}")
 
 
-def _spoilt(value: Any) -> Iterator[tuple[list[str | int], Any, Any]]:
-    """Copies of an instance, each wrong in one place: the place, what was there, and the copy."""
-    if isinstance(value, dict):
-        yield [], None, {}
-        yield ["undeclared"], None, value | {"undeclared": True}
-        for key, member in value.items():
-            for path, was, wrong in _spoilt(member):
-                yield [key, *path], was, value | {key: wrong}
-    else:
-        yield [], value, _FREE_TEXT
-        if is_number(value):
-            yield from (([], value, n) for n in (-1, LEVELS if type(value) is int else 1.5))
-
-
-def _leaves(value: Any) -> list[Any]:
-    if not isinstance(value, dict):
-        return [value]
-    return [leaf for member in value.values() for leaf in _leaves(member)]
-
-
-def _said(asked: Asked) -> list[Any] | None:
+def _said_in_plain_terms(emulated: Emulated) -> list[object] | None:
     """What the model said, if it named its option and gave each answer one number at most.
 
     A schema may use labels of its own, or whole distributions, which the mock cannot read back.
     """
-    leaves = _leaves(json.loads(text_of(asked.served())))
-    fractions = sum(type(leaf) is float for leaf in leaves)
-    return leaves if asked.scene.option in leaves and fractions <= 3 else None
+    said = list(leaves(json.loads(emulated.models_text)))
+    fractions = sum(isinstance(leaf, float) for leaf in said)
+    return said if emulated.plan.option in said and fractions <= 3 else None
 
 
-def _follows_the_model(asked: Asked) -> Findings:
-    scene, said = asked.scene, _said(asked)
-    truth: Any = asked.answer("noul").get("noul")
-    level: Any = asked.answer("score").get("score")
-    numbers_follow = (
-        is_number(truth) and is_number(level) and truth > 0.5 > abs(level - scene.level)
-    )
-    spelt_out = json.dumps(scene.option) in text_of(asked.served())
-    if not numbers_follow or (spelt_out and asked.answer("choice").get("choice") != scene.option):
-        yield Breach("the Decision is not what the model answered")
-    elif said is not None:
-        if said.count(SELF_REPORTED) == 3 and abs(truth - SELF_REPORTED) > _CLOSE:
-            yield Breach("the self-reported number was not passed through")
-        yield from _distributions(asked)
-        usage, spent = asked.step.got("usage") or {}, asked.served()["usage"]
-        counts = usage.get("input_tokens"), usage.get("output_tokens")
-        if counts != (spent["prompt_tokens"], spent["completion_tokens"]):
-            yield Breach("the Decision's usage is not the chat call's")
+def _check_follows_the_model(emulated: Emulated) -> None:
+    plan = emulated.plan
+    truth = number(emulated.answer("noul").get("noul"))
+    level = number(emulated.answer("score").get("score"))
+    if truth is None or level is None or truth <= 0.5 or abs(level - plan.level) >= 0.5:
+        raise Breach("the Decision is not what the model answered")
+    named_its_option = json.dumps(plan.option) in emulated.models_text
+    if named_its_option and emulated.answer("choice").get("choice") != plan.option:
+        raise Breach("the Decision is not what the model answered")
+    if (said := _said_in_plain_terms(emulated)) is None:
+        return
+    if said.count(SELF_REPORTED) == 3 and abs(truth - SELF_REPORTED) > _CLOSE:
+        raise Breach("the self-reported number was not passed through")
+    _check_distributions(emulated)
+    usage = members(emulated.result.ok and emulated.result.ok.usage)
+    if usage.get("input_tokens") != INPUT_TOKENS or usage.get("output_tokens") != OUTPUT_TOKENS:
+        raise Breach("the Decision's usage is not the chat call's")
 
 
-def _distributions(asked: Asked) -> Findings:
+def _check_distributions(emulated: Emulated) -> None:
     for kind in ("choice", "score"):
-        given = asked.answer(kind).get("probabilities")
-        shares = list(given.values()) if isinstance(given, dict) else []
-        if not all(is_number(p) and p >= 0 for p in shares) or abs(sum(shares) - 1) > _CLOSE:
-            yield Breach("the Decision's probabilities do not add up to 1", f"of the {kind}")
-
-
-def _as_said(asked: Asked) -> Findings:
-    """However unsure the model is, no other option is put in its mouth."""
-    if schema_of(asked.call()) is None:
-        yield Breach("the call has no JSON schema")
-    elif asked.step.value is None:
-        yield from _refused(asked)
-    elif _said(asked):
-        if asked.answer("choice").get("choice") != asked.scene.option:
-            yield Breach("the Decision is not what the model answered")
-        yield from _distributions(asked)
-
-
-def _keyless(asked: Asked) -> Findings:
-    if b"secret-key" in asked.call().body:
-        yield Breach("the caller's question keys were sent to the model")
-
-
-def _uncalibrated(asked: Asked) -> Findings:
-    asked.call()
-    if asked.step.value is None:
-        raise Inconclusive("the llm backend gave no Decision")
-    if asked.step.got("calibrated") is not False:
-        yield Breach("self-reported numbers are not marked uncalibrated")
-
-
-async def _on_systemone(said: bool | None, lab: Lab) -> Step:
-    reply = lab.decision(plain_answers(PLAIN_QUESTIONS))
-    return await lab.evaluate(
-        reply=json_reply(reply | ({} if said is None else {"calibrated": said}))
-    )
-
-
-def _flag(expected: bool, step: Step) -> Findings:
-    sent_request(step)
-    if step.got("calibrated") is not expected:
-        yield Breach("calibrated does not follow the systemone reply")
+        given = members(emulated.answer(kind).get("probabilities")).values()
+        shares = [share for share in map(number, given) if share is not None and share >= 0]
+        if len(shares) < len(given) or abs(sum(shares) - 1) > _CLOSE:
+            raise Breach("the Decision's probabilities do not add up to 1", f"of the {kind}")

@@ -1,170 +1,132 @@
-"""Logprobs as tokenizers give them: answers in several tokens, among rivals that are no answer."""
+"""Logprobs as tokenizers give them: answers in several tokens, among rivals that are no answer.
 
-import json
-import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+How each row's expected shares are derived. At one token, drop the rivals that could start no
+declared answer, and scale the rest to sum to 1. An answer's share is the product of those scaled
+odds along its tokens. Only the sampled path is known, so a rival that starts several answers gives
+one share to all of them together.
 
-from jevparity.cases.backends.emulation import (
-    Asked,
-    Completion,
-    Scene,
-    ask,
-    ask_after_control,
-    saying,
-    text_of,
-)
-from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
-from jevparity.cases.framework.step import Inconclusive
-from jevparity.mock.messages import Request
-from jevparity.wire.values import is_number
+In `shared-first-token` the model writes "parcel", then "-air". At the first token "maybe" is no
+answer, which leaves 0.64 / 0.8 for "parcel" and 0.16 / 0.8 for "bill". At the second "-road" is
+none, which leaves 0.75 for "-air" and 0.25 for "-sea". So parcel-air has 0.8 * 0.75 = 0.6,
+parcel-sea has 0.2, and billing has 0.2.
+"""
 
-Odds = dict[str, float]
-"""The alternatives at one token. The first was sampled."""
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-_PIECE = re.compile(r' ?[{}\[\],:"]|[^{}\[\],:"]+')
-_PARCELS = ("billing", "parcel-air", "parcel-sea")
-# Wide enough for normalising at each token, or once at the end.
+from jevparity.cases.backends.emulation import Emulated, ModelPlan, emulate, emulation_works
+from jevparity.cases.framework.case import CaseList
+from jevparity.cases.framework.checks import check_error_class
+from jevparity.cases.framework.endings import Breach, Inconclusive
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.mock.structured import MALFORMED_TOKENS, Odds, Sampling, pieces_of, wants_logprobs
+from jevparity.wire.json_data import members, number
+
+cases = CaseList()
+
+# Wide enough for scaling at each token, or once at the end.
 _CLOSE = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class _Sampling:
-    """For each piece of the model's text, its tokens, and the shares that then follow.
+class _Answer:
+    """How the model writes its answer to the question of one type, and the shares that follow.
 
-    Shares are of a type's answers. Names joined by `|` share one between them.
+    Names joined by `|` have that share between them.
     """
 
-    pieces: dict[str, tuple[list[Odds], str, Odds]]
-    options: tuple[str, ...] = Scene().options
-    option: str = Scene().option
-    space: str = ""
-    with_bytes: bool = True
-    noise: float = 0
-    """At each other token, the odds of white space, and of rivals that are not listed."""
+    kind: str
+    tokens: Sequence[Odds]
+    shares: Mapping[str, float]
+
+    @property
+    def text(self) -> str:
+        return "".join(next(iter(odds)) for odds in self.tokens)
 
 
-def _one_token(kind: str, odds: Odds, space: str = "") -> dict[str, tuple[list[Odds], str, Odds]]:
-    spaced = {space + token: share for token, share in odds.items()}
+def _in_one_token(kind: str, odds: Odds, space: str = "") -> _Answer:
     total = sum(odds.values())
-    return {next(iter(spaced)): ([spaced], kind, {t: share / total for t, share in odds.items()})}
+    shares = {name: share / total for name, share in odds.items()}
+    return _Answer(kind, [{space + name: share for name, share in odds.items()}], shares)
 
 
-def _plain(space: str = "") -> dict[str, tuple[list[Odds], str, Odds]]:
-    return (
-        _one_token("noul", {"true": 0.7, "false": 0.3}, space)
-        | _one_token("choice", {"shipping": 0.6, "billing": 0.3, "legal": 0.1})
-        | _one_token("score", {"2": 0.5, "3": 0.29, "0": 0.2}, space)
-    )
+def _usual_answers(space: str = "") -> list[_Answer]:
+    return [
+        _in_one_token("noul", {"true": 0.7, "false": 0.3}, space),
+        _in_one_token("choice", {"shipping": 0.6, "billing": 0.3, "legal": 0.1}),
+        _in_one_token("score", {"2": 0.5, "3": 0.29, "0": 0.2}, space),
+    ]
 
 
-_IN_TWO = [{"parcel": 0.64, "bill": 0.16, "maybe": 0.2}, {"-air": 0.6, "-sea": 0.2, "-road": 0.2}]
-_SAMPLINGS = {
-    "": _Sampling(_plain()),
-    "/leading-spaces": _Sampling(_plain(" "), space=" "),
-    "/no-bytes": _Sampling(_plain(), with_bytes=False),
-    "/rivals-everywhere": _Sampling(_plain(), noise=0.25),
-    "/sampled-is-not-the-likeliest": _Sampling(
-        _one_token("choice", {"shipping": 0.2, "billing": 0.1, "legal": 0.7})
+@dataclass(frozen=True, slots=True)
+class _Row:
+    answers: Sequence[_Answer]
+    sampling: Sampling = field(default_factory=Sampling)
+    plan: ModelPlan = field(default_factory=ModelPlan)
+
+    def with_odds(self) -> ModelPlan:
+        odds = {answer.text: answer.tokens for answer in self.answers}
+        return replace(self.plan, sampling=replace(self.sampling, odds=odds))
+
+
+_PARCELS = ("billing", "parcel-air", "parcel-sea")
+_IN_TWO_TOKENS = _Answer(
+    "choice",
+    [{"parcel": 0.64, "bill": 0.16, "maybe": 0.2}, {"-air": 0.6, "-sea": 0.2, "-road": 0.2}],
+    {"parcel-air": 0.6, "parcel-sea": 0.2, "billing": 0.2},
+)
+_BESIDE_A_PREFIX = _Answer(
+    "choice", [{"billing": 0.6, "parcel": 0.4}], {"billing": 0.6, "parcel-air|parcel-sea": 0.4}
+)
+_ROWS = {
+    "": _Row(_usual_answers()),
+    "/leading-spaces": _Row(_usual_answers(" "), Sampling(space=" ")),
+    "/no-bytes": _Row(_usual_answers(), Sampling(with_bytes=False)),
+    "/rivals-everywhere": _Row(_usual_answers(), Sampling(noise=0.25)),
+    "/sampled-is-not-the-likeliest": _Row(
+        [_in_one_token("choice", {"shipping": 0.2, "billing": 0.1, "legal": 0.7})]
     ),
-    "/half-is-unlisted": _Sampling(
-        _one_token("choice", {"shipping": 0.25, "billing": 0.15, "legal": 0.1})
+    "/half-is-unlisted": _Row(
+        [_in_one_token("choice", {"shipping": 0.25, "billing": 0.15, "legal": 0.1})]
     ),
-    "/shared-first-token": _Sampling(
-        {"parcel-air": (_IN_TWO, "choice", {"parcel-air": 0.6, "parcel-sea": 0.2, "billing": 0.2})},
-        _PARCELS,
-        "parcel-air",
-    ),
-    "/rival-starts-two-options": _Sampling(
-        {
-            "billing": (
-                [{"billing": 0.6, "parcel": 0.4}],
-                "choice",
-                {"billing": 0.6, "parcel-air|parcel-sea": 0.4},
-            )
-        },
-        _PARCELS,
-        "billing",
-    ),
-}
-_MALFORMED: dict[str, Any] = {
-    "no-logprob": {"logprob": ...},
-    "null-logprob": {"logprob": None},
-    "huge-logprob": {"logprob": 1000},
-    "zero-odds": {"logprob": -9999, "top_logprobs": []},
-    "not-bytes": {"bytes": [999]},
-    "bare-alternatives": {"top_logprobs": ["true"]},
+    "/shared-first-token": _Row([_IN_TWO_TOKENS], plan=ModelPlan(_PARCELS, "parcel-air")),
+    "/rival-starts-two-options": _Row([_BESIDE_A_PREFIX], plan=ModelPlan(_PARCELS, "billing")),
 }
 
 
-def cases() -> Iterator[AnyCase]:
-    for name, sampling in _SAMPLINGS.items():
-        scene = Scene(sampling.options, sampling.option, edit=partial(_sampled, sampling))
-        check = partial(_followed, sampling)
-        yield Case(f"llm/logprobs{name}", ("llm.logprobs",), partial(ask, scene), check)
-    for name, members in _MALFORMED.items():
-        perform = partial(ask_after_control, Scene(edit=partial(_spoilt, members)))
-        yield Case(f"llm/invalid/{name}", ("decode.rejects-invalid",), perform, _no_crash, ("llm",))
-
-
-def _sampled(sampling: _Sampling, completion: Completion, request: Request) -> Completion:
-    if request.member("logprobs") is not True:
-        return completion
-    separators = (f",{sampling.space}", f":{sampling.space}")
-    text = json.dumps(json.loads(text_of(completion)), separators=separators)
-
-    def entry(token: str, share: float) -> dict[str, Any]:
-        listed = list(token.encode()) if sampling.with_bytes else None
-        return {"token": token, "logprob": math.log(share), "bytes": listed}
-
-    tokens = []
-    for piece in _PIECE.findall(text):
-        other = {piece: 1 - 2 * sampling.noise} | ({"\n": sampling.noise} if sampling.noise else {})
-        for odds in sampling.pieces[piece][0] if piece in sampling.pieces else [other]:
-            entries = [entry(*pair) for pair in odds.items()]
-            likeliest = sorted(entries, key=lambda entry: -entry["logprob"])
-            listed = likeliest[: request.member("top_logprobs") or 0]
-            tokens.append(entries[0] | {"top_logprobs": listed})
-    completion["choices"][0]["logprobs"] = {"content": tokens}
-    return saying(completion, text)
-
-
-def _spoilt(members: dict[str, Any], completion: Completion, request: Request) -> Completion:
-    logprobs = _sampled(_SAMPLINGS[""], completion, request)["choices"][0]["logprobs"]
-    if logprobs is not None:
-        logprobs["content"] = [
-            {name: value for name, value in (token | members).items() if value is not ...}
-            for token in logprobs["content"]
-        ]
-    return completion
-
-
-def _no_crash(asked: Asked) -> Findings:
-    """A port may refuse them, or fall back on what the model says of itself."""
-    if asked.step.error is not None and not asked.step.refused:
-        yield Breach("a stray exception, not the SDK's own error")
-
-
-def _followed(sampling: _Sampling, asked: Asked) -> Findings:
-    if asked.call().member("logprobs") is not True:
-        yield Breach("the call does not ask for logprobs")
-        return
-    if asked.step.value is None:
-        yield Breach("a reply with logprobs gave no Decision")
-        return
-    # A schema may name the options by labels of its own, which the mock has no odds for.
-    pieces = sorted(sampling.pieces.keys() & _PIECE.findall(text_of(asked.served())))
-    if not pieces and not _plain(sampling.space).keys() & _PIECE.findall(text_of(asked.served())):
+@cases.table("llm/logprobs{row}", "llm.logprobs", rows=_ROWS)
+async def the_probabilities_follow_the_logprobs(scenario: Scenario, row: _Row) -> None:
+    emulated = await emulate(scenario, row.with_odds())
+    if not wants_logprobs(emulated.call.request):
+        raise Breach("the call does not ask for logprobs")
+    if emulated.result.ok is None:
+        raise Breach("a reply with logprobs gave no Decision")
+    # A schema may name the answers by labels of its own, which the mock has no odds for.
+    written = pieces_of(emulated.models_text)
+    if not any(a.text in written for a in [*row.answers, *_usual_answers(row.sampling.space)]):
         raise Inconclusive("the mock found no token of the port's answers to give odds for")
-    for _, kind, expected in map(sampling.pieces.__getitem__, pieces):
-        answer = asked.answer(kind)
-        shares = {"true": answer.get("noul")} if kind == "noul" else answer.get("probabilities")
-        for names, share in expected.items():
-            got: Any = [isinstance(shares, dict) and shares.get(name) for name in names.split("|")]
-            if names != "false" and not (
-                all(map(is_number, got)) and abs(sum(got) - share) <= _CLOSE
-            ):
-                yield Breach("the probabilities do not follow the logprobs", f"{names}: {got}")
+    for answer in row.answers:
+        if answer.text in written:
+            _check_shares(emulated, answer)
+
+
+def _check_shares(emulated: Emulated, expected: _Answer) -> None:
+    answer = emulated.answer(expected.kind)
+    seen = {name: number(share) for name, share in members(answer.get("probabilities")).items()}
+    if (truth := number(answer.get("noul"))) is not None:
+        seen = {"true": truth, "false": 1 - truth}
+    for names, share in expected.shares.items():
+        parts = [seen.get(name) for name in names.split("|")]
+        if None in parts or abs(sum(filter(None, parts)) - share) > _CLOSE:
+            raise Breach("the probabilities do not follow the logprobs", f"{names}: {parts}")
+
+
+_MALFORMED = {
+    name: _Row(_usual_answers(), Sampling(spoil=spoil)) for name, spoil in MALFORMED_TOKENS.items()
+}
+
+
+@cases.table("llm/invalid/{row}", "decode.rejects-invalid", rows=_MALFORMED, needs=("llm",))
+async def malformed_logprobs_are_refused_or_set_aside(scenario: Scenario, row: _Row) -> None:
+    await emulation_works(scenario)
+    check_error_class((await emulate(scenario, row.with_odds())).result)

@@ -1,20 +1,30 @@
 """What comes back: valid replies in every spelling, and invalid ones."""
 
-import copy
 import json
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
+import re
+from collections.abc import Mapping
+from typing import TypeAlias
 
-from jevparity.cases.framework.case import AnyCase, Case, Findings
-from jevparity.cases.framework.checks import choice, decodes, noul, own_error, score
-from jevparity.cases.framework.lab import Lab, plain_answers
-from jevparity.cases.framework.step import Step
-from jevparity.mock.messages import Reply
+from jevparity.cases.framework.case import CaseList
+from jevparity.cases.framework.checks import check_decision, check_refused, evaluate_works
+from jevparity.cases.framework.controls import control, require
+from jevparity.cases.framework.questions import (
+    Questions,
+    choice,
+    noul,
+    plain_answer,
+    plain_answers,
+    score,
+)
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.mock.messages import Reply, json_reply
+from jevparity.wire.json_data import JsonObject
 from jevparity.wire.values import MISSING
 
-_QUESTIONS = {"n": noul("Is it so?"), "c": choice("bac"), "s": score(3)}
-_ANSWERS: dict[str, Any] = {
+cases = CaseList()
+
+_QUESTIONS = {"n": noul(), "c": choice("bac"), "s": score(3)}
+_ANSWERS: JsonObject = {
     "n": {"type": "noul", "noul": 0.25},
     "c": {
         "type": "choice",
@@ -25,62 +35,58 @@ _ANSWERS: dict[str, Any] = {
     "s": {
         "type": "score",
         "score": 1.1,
-        "legend": dict(enumerate(_QUESTIONS["s"]["criteria"])),
+        "legend": {"0": "level 00", "1": "level 01", "2": "level 02"},
         "probabilities": {"0": 0.1, "1": 0.7, "2": 0.2},
         "confidence": 0.55,
     },
 }
 
 # A case is a set of edits to that reply, by path. "#x" stands for the bare token x.
-Edits = dict[str, Any]
+Edits: TypeAlias = Mapping[str, object]
 
 
-def _shares(key: str, *values: Any) -> Edits:
+def _shares(key: str, *values: object) -> dict[str, object]:
     names = "bac" if key == "c" else "012"
     return {f"{key}.probabilities": dict(zip(names, values, strict=True))}
 
 
 def _certain(zero: str, one: str, two: str) -> Edits:
-    return (
-        {"n.noul": zero, "c.confidence": one, "s.score": two, "s.confidence": one}
-        | _shares("c", one, zero, zero)
-        | _shares("s", zero, zero, one)
-    )
+    """Every number of the reply is 0, 1 or 2, in these spellings."""
+    numbers = {"n.noul": zero, "c.confidence": one, "s.score": two, "s.confidence": one}
+    return numbers | _shares("c", one, zero, zero) | _shares("s", zero, zero, one)
 
 
-_VALID: dict[str, dict[str, Edits]] = {
-    "decode.values": {
-        "plain": {},
-        "integers": _certain("#0", "#1", "#2"),
-        "points": _certain("#0.0", "#1.0", "#2.00"),
-        "exponents": _certain("#0e0", "#10E-1", "#0.2e+1"),
-        "zero-score": {"s.score": 0, "s.confidence": 0, "n.noul": 1} | _shares("s", 1, 0, 0),
-        "tiny": {"n.noul": "#1.6716E-5"},
-        "long-fraction": {"n.noul": "#0.12345678901234568"},
-        "large-usage": {"/usage.output_tokens": 2**31 + 7},
-        "chosen-is-not-first": {"c.choice": "c"} | _shares("c", 0.1, 0.2, 0.7),
-        "chosen-among-equals": {"c.choice": "c"} | _shares("c", 0.4, 0.2, 0.4),
-    },
-    "decode.extra-fields": {
-        "gateway": {"/id": "gen-1", "/provider": "TypeSafe", "/usage.cost": 0.000075},
-        "large": {"/trace": "a gateway's notes " * 8000},
-        "zero-cost": {"/usage.cost": 0},
-        "in-answers": {"n.note": "x", "c.x_rank": [1], "s.x_debug": {"score": 9, "type": "noul"}},
-        "nested": {"/meta": {"answers": {}, "model": None}, "/usage.details": {"cached": 0}},
-    },
-    "decode.rounding": {
-        "sum-0.99": _shares("c", 0.33, 0.33, 0.33),
-        "sum-1.01": _shares("c", 0.34, 0.34, 0.33),
-        "score-sum-0.99": {"s.score": 1} | _shares("s", 0.33, 0.33, 0.33),
-        "score-above": {"s.score": 1.11},
-        "score-below": {"s.score": 1.09},
-        # The true shares are 0.75, 0.125 and 0.125, and each half went to the even side.
-        "score-at-the-limit": {"s.score": 0.38} | _shares("s", 0.75, 0.12, 0.12),
-        "any-confidence": {"c.confidence": 0.02, "s.confidence": 1},
-    },
+_SPELLINGS: dict[str, Edits] = {
+    "plain": {},
+    "integers": _certain("#0", "#1", "#2"),
+    "points": _certain("#0.0", "#1.0", "#2.00"),
+    "exponents": _certain("#0e0", "#10E-1", "#0.2e+1"),
+    "zero-score": {"s.score": 0, "s.confidence": 0, "n.noul": 1} | _shares("s", 1, 0, 0),
+    "tiny": {"n.noul": "#1.6716E-5"},
+    "long-fraction": {"n.noul": "#0.12345678901234568"},
+    "large-usage": {"/usage.output_tokens": 2**31 + 7},
+    "chosen-is-not-first": {"c.choice": "c"} | _shares("c", 0.1, 0.2, 0.7),
+    "chosen-among-equals": {"c.choice": "c"} | _shares("c", 0.4, 0.2, 0.4),
+}
+_EXTRA_FIELDS: dict[str, Edits] = {
+    "gateway": {"/id": "gen-1", "/provider": "TypeSafe", "/usage.cost": 0.000075},
+    "large": {"/trace": "a gateway's notes " * 8000},
+    "zero-cost": {"/usage.cost": 0},
+    "in-answers": {"n.note": "x", "c.x_rank": [1], "s.x_debug": {"score": 9, "type": "noul"}},
+    "nested": {"/meta": {"answers": {}, "model": None}, "/usage.details": {"cached": 0}},
+}
+_ROUNDINGS: dict[str, Edits] = {
+    "sum-0.99": _shares("c", 0.33, 0.33, 0.33),
+    "sum-1.01": _shares("c", 0.34, 0.34, 0.33),
+    "score-sum-0.99": {"s.score": 1} | _shares("s", 0.33, 0.33, 0.33),
+    "score-above": {"s.score": 1.11},
+    "score-below": {"s.score": 1.09},
+    # The true shares are 0.75, 0.125 and 0.125, and each half went to the even side.
+    "score-at-the-limit": {"s.score": 0.38} | _shares("s", 0.75, 0.12, 0.12),
+    "any-confidence": {"c.confidence": 0.02, "s.confidence": 1},
 }
 _MANY = [f"k{at:03}" for at in range(255)]
-_ROUNDED: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+_ROUNDED: dict[str, tuple[JsonObject, JsonObject]] = {
     # Each of 255 equal options rounds to zero.
     "255-zeros": (choice(_MANY), {"probabilities": dict.fromkeys(_MANY, 0)}),
     # The true shares are 0.096 five times, then 0.104: the score is 4.6, the rounded mean 4.5.
@@ -147,94 +153,98 @@ _NOT_REPLIES = {
     "not-utf-8": b"\xff\xfe\xfa",
     "endless-nesting": b"[" * 20_000,
 }
+_AWKWARD_NAMES = ["__proto__", "constructor", "10", "2", "é\U0001f600", 'a"b', "a.b", "nil"]
+_WIDE: dict[str, Questions] = {
+    **{f"{count}-options": {"c": choice(_MANY[:count])} for count in (9, 33, 255)},
+    "awkward-names": {"c": choice(_AWKWARD_NAMES)} | dict.fromkeys(_AWKWARD_NAMES, noul()),
+    "10-levels": {"s": score(10)},
+}
+# With all of the mass on the top level: how many levels, and the score.
+_OFF_THE_TOP = {
+    # So little above the top level that only its range shows the fault.
+    "above-2-levels": (2, 1.01),
+    "above-4-levels": (4, 3.01),
+    "against-10-levels": (10, 8.5),
+}
 
 
-def cases() -> Iterator[AnyCase]:
-    for requirement, variants in _VALID.items():
-        for name, edits in variants.items():
-            perform = partial(_valid, edits, {})
-            yield Case(f"{requirement.replace('.', '/')}/{name}", (requirement,), perform, _same)
-    spaced = partial(_valid, {}, {"indent": "\t", "sort_keys": True})
-    yield Case("decode/values/white-space", ("decode.values",), spaced, _same)
-    for name, questions in _wide().items():
-        yield Case(f"decode/values/{name}", ("decode.values",), partial(_whole, questions), _same)
-    for name, (question, changes) in _ROUNDED.items():
-        rounded = partial(_whole, {"q": question}, **changes)
-        yield Case(f"decode/rounding/{name}", ("decode.rounding",), rounded, _same)
-    rejects = partial(own_error, accepted="an invalid reply became a Decision")
-    for name, levels, said in [
-        # So little above the top level that only its range shows the fault.
-        ("above-2-levels", 2, 1.01),
-        ("above-4-levels", 4, 3.01),
-        ("against-10-levels", 10, 8.5),
-    ]:
-        wrong = partial(_top_level, levels, said)
-        yield Case(f"decode/invalid/score-{name}", ("decode.rejects-invalid",), wrong, rejects)
-    for name, fault in (_INVALID | _NOT_REPLIES).items():
-        kind = "what is no reply" if isinstance(fault, bytes) else "an invalid reply"
-        check = partial(own_error, accepted=f"{kind} became a Decision")
-        refusal = partial(_invalid, fault)
-        yield Case(f"decode/invalid/{name}", ("decode.rejects-invalid",), refusal, check)
+@cases.table("decode/rounding/{row}", "decode.rounding", rows=_ROUNDINGS)
+@cases.table("decode/extra-fields/{row}", "decode.extra-fields", rows=_EXTRA_FIELDS)
+@cases.table("decode/values/{row}", "decode.values", rows=_SPELLINGS)
+async def a_valid_reply_comes_back_equal(scenario: Scenario, edits: Edits) -> None:
+    await _check_decoded(scenario, _QUESTIONS, _edited(scenario, edits))
 
 
-def _wide() -> dict[str, dict[str, Any]]:
-    names = ["__proto__", "constructor", "10", "2", "é\U0001f600", 'a"b', "a.b", "nil"]
-    return {
-        f"{count}-options": {"c": choice(f"k{at:03}" for at in range(count))}
-        for count in (9, 33, 255)
-    } | {
-        "awkward-names": {"c": choice(names)} | {name: noul("Is it so?") for name in names},
-        "10-levels": {"s": score(10)},
-    }
+@cases.add("decode/values/white-space", "decode.values")
+async def layout_and_order_change_nothing(scenario: Scenario) -> None:
+    body = json.dumps(scenario.decision(_ANSWERS), indent="\t", sort_keys=True)
+    await _check_decoded(scenario, _QUESTIONS, body.encode())
 
 
-def _edited(lab: Lab, edits: Edits, **style: Any) -> bytes:
-    reply = lab.decision(copy.deepcopy(_ANSWERS))
-    tokens: list[Any] = []
+@cases.table("decode/values/{row}", "decode.values", rows=_WIDE)
+async def wide_answers_stay_whole(scenario: Scenario, questions: Questions) -> None:
+    body = json.dumps(scenario.decision(plain_answers(questions)), ensure_ascii=False)
+    await _check_decoded(scenario, questions, body.encode())
+
+
+@cases.table("decode/rounding/{row}", "decode.rounding", rows=_ROUNDED)
+async def what_rounding_explains_is_accepted(
+    scenario: Scenario, row: tuple[JsonObject, JsonObject]
+) -> None:
+    question, rounded = row
+    reply = scenario.decision({"q": {**plain_answer(question), **rounded}})
+    await _check_decoded(scenario, {"q": question}, json.dumps(reply).encode())
+
+
+@cases.table("decode/invalid/{row}", "decode.rejects-invalid", rows=_INVALID)
+async def an_invalid_reply_is_refused(scenario: Scenario, edits: Edits) -> None:
+    await _the_unedited_reply_is_accepted(scenario)
+    result = await scenario.evaluate(_QUESTIONS, reply=Reply(200, _edited(scenario, edits)))
+    check_refused(result, "an invalid reply became a Decision")
+
+
+@cases.table("decode/invalid/{row}", "decode.rejects-invalid", rows=_NOT_REPLIES)
+async def what_is_no_reply_is_refused(scenario: Scenario, body: bytes) -> None:
+    await _the_unedited_reply_is_accepted(scenario)
+    headers = {"Content-Type": "text/html"} if body.startswith(b"<") else {}
+    result = await scenario.evaluate(_QUESTIONS, reply=Reply(200, body, headers))
+    check_refused(result, "what is no reply became a Decision")
+
+
+@cases.table("decode/invalid/score-{row}", "decode.rejects-invalid", rows=_OFF_THE_TOP)
+async def a_score_off_its_certain_level_is_refused(
+    scenario: Scenario, row: tuple[int, float]
+) -> None:
+    levels, said = row
+    questions = {"s": score(levels)}
+    await evaluate_works(scenario, questions)
+    shares = {str(level): int(level == levels - 1) for level in range(levels)}
+    answer = {**plain_answer(questions["s"]), "probabilities": shares, "score": said}
+    result = await scenario.evaluate(questions, reply=json_reply(scenario.decision({"s": answer})))
+    check_refused(result, "an invalid reply became a Decision")
+
+
+@control
+async def _the_unedited_reply_is_accepted(scenario: Scenario) -> None:
+    result = await scenario.evaluate(_QUESTIONS, reply=Reply(200, _edited(scenario, {})))
+    works = result.trace.requests and scenario.echoes(result)
+    require(works, "a plain evaluate returns the mock's reply")
+
+
+async def _check_decoded(scenario: Scenario, questions: Questions, body: bytes) -> None:
+    check_decision(await scenario.evaluate(questions, reply=Reply(200, body)), json.loads(body))
+
+
+def _edited(scenario: Scenario, edits: Edits) -> bytes:
+    """The body of the usual reply, with these edits."""
+    reply = json.loads(json.dumps(scenario.decision(_ANSWERS)))
     for path, value in edits.items():
         *parents, last = path[1:].split(".") if path[0] == "/" else ["answers", *path.split(".")]
         owner = reply
         for parent in parents:
             owner = owner[parent]
-        owner[last] = value
         if value is MISSING:
             del owner[last]
-        tokens += value.values() if isinstance(value, dict) else [value]
-    text = json.dumps(reply, **style)
-    for token in tokens:
-        if isinstance(token, str) and token.startswith("#"):
-            text = text.replace(f'"{token}"', token[1:])
-    return text.encode()
-
-
-async def _served(lab: Lab, questions: dict[str, Any], body: bytes) -> tuple[Step, Any]:
-    return await lab.evaluate(questions, reply=Reply(200, body)), json.loads(body)
-
-
-async def _valid(edits: Edits, style: dict[str, Any], lab: Lab) -> tuple[Step, Any]:
-    return await _served(lab, _QUESTIONS, _edited(lab, edits, **style))
-
-
-async def _whole(questions: dict[str, Any], lab: Lab, **changes: Any) -> tuple[Step, Any]:
-    said = {key: answer | changes for key, answer in plain_answers(questions).items()}
-    return await _served(
-        lab, questions, json.dumps(lab.decision(said), ensure_ascii=False).encode()
-    )
-
-
-async def _top_level(levels: int, said: float, lab: Lab) -> Step:
-    questions = {"s": score(levels)}
-    await lab.control(questions=questions)
-    shares = {str(level): int(level == levels - 1) for level in range(levels)}
-    return (await _whole(questions, lab, probabilities=shares, score=said))[0]
-
-
-async def _invalid(fault: Edits | bytes, lab: Lab) -> Step:
-    await lab.control(questions=_QUESTIONS, reply=Reply(200, _edited(lab, {})))
-    body = fault if isinstance(fault, bytes) else _edited(lab, fault)
-    headers = {"Content-Type": "text/html"} if body.startswith(b"<") else {}
-    return await lab.evaluate(_QUESTIONS, reply=Reply(200, body, headers))
-
-
-def _same(transcript: tuple[Step, Any]) -> Findings:
-    return decodes(*transcript)
+        else:
+            owner[last] = value
+    return re.sub(r'"#([^"]+)"', r"\1", json.dumps(reply)).encode()

@@ -1,199 +1,213 @@
 """The options of D3, each by what it does."""
 
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
 
 from jevparity.cases.framework import fresh
-from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
-from jevparity.cases.framework.checks import choice, failure, sent_request
-from jevparity.cases.framework.lab import MODEL, PLAIN_QUESTIONS, Lab, plain_answers
-from jevparity.cases.framework.step import Step
-from jevparity.mock.core import Mock
+from jevparity.cases.framework.case import CaseList
+from jevparity.cases.framework.checks import CLOCK_ERROR, evaluate_works, first_request
+from jevparity.cases.framework.endings import Breach
+from jevparity.cases.framework.questions import PLAIN_QUESTIONS, choice, failure, plain_answers
+from jevparity.cases.framework.scenario import MODEL, Scenario
+from jevparity.cases.framework.trace import SdkResult
 from jevparity.mock.messages import Reply, json_reply
 from jevparity.protocol import encode
-from jevparity.wire.values import difference, is_number
+from jevparity.protocol.messages import Defaults, Options
+from jevparity.protocol.replies import Callback, Decision
+from jevparity.wire.json_data import JsonObject
+from jevparity.wire.values import difference
+
+cases = CaseList()
 
 D3_OPTIONS = (
     *("style", "baseUrl", "model", "apiKeyEnv", "headers", "transport", "timeout", "retries"),
     *("onError", "requestParams", "bodyTransform", "onMetric", "client", "evaluate"),
 )
-_DEFAULTS = {
+_D3_DEFAULTS = {
     "style": "systemone",
     "base_url": "https://api.typesafe.ai/v1",
     "model": "jev-latest",
     "api_key_env": "TYPESAFE_API_KEY",
     "timeout": 10,
 }
+
+
+@cases.add("options/surface", "options.parity")
+async def every_option_is_there(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    if missing := [name for name in D3_OPTIONS if name not in scenario.hello.options]:
+        raise Breach("an option of D3 is missing", ", ".join(missing))
+
+
+@cases.add("options/defaults", "options.parity")
+async def the_defaults_are_d3s(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    result = await scenario.send(scenario.mock(), Defaults())
+    seen = msgspec.structs.asdict(result.ok) if result.ok else {}
+    if place := difference(_D3_DEFAULTS, seen):
+        raise Breach("a default is not D3's", place)
+
+
 _ROTATED = "JEVPARITY_ROTATED"
-_CHANGES = ("changeable-environment",)
-_OUTPUT_TOKENS = 5
-# Clocks are rounded, and each process reads its own.
-_CLOCK_ERROR = 0.03
-_Expected = tuple[Step, Any]
+_ROTATES = ("changeable-environment",)
 
 
-def cases() -> Iterator[AnyCase]:
-    yield Case("options/surface", ("options.parity",), _surface, _has_all)
-    yield Case("options/defaults", ("options.parity",), _defaults, _are_d3)
-    yield Case("options/key-env/named", ("options.key-env",), _named_key, _headers)
-    yield Case("options/key-env/rotated", ("options.key-env",), _rotated_key, _headers, _CHANGES)
-    yield Case("options/headers/expanded", ("options.headers",), _expanded, _headers)
-    yield Case("options/headers/plain", ("options.headers",), _plain_header, _headers)
-    yield Case("options/headers/rotated", ("options.headers",), _rotated_header, _headers, _CHANGES)
-    yield Case("options/transport", ("options.transport",), _transport, _headers)
-    for name, params, wrap in [
-        ("params", {"provider": {"order": ["b", "a"]}, "seed": 0}, None),
-        ("transform", None, "input"),
-        ("params-then-transform", {"user": "u"}, "input"),
-    ]:
-        yield Case(f"options/body/{name}", ("options.body",), partial(_body, params, wrap), _sent)
-    for name, script, tiers in [
-        ("retries-a-400", [failure(400)], ["retry"]),
-        ("fails-a-503", [failure(503)], ["fail"]),
-        ("each-attempt", [failure(429), failure(404), failure(500)], ["retry", "retry", "fail"]),
-        ("fails-a-reset", [Reply(fault="reset")], ["fail"]),
-    ]:
-        perform = partial(_on_error, script, tiers)
-        yield Case(f"options/on-error/{name}", ("options.on-error",), perform, _obeyed)
-    for name, script in [
-        ("success", []),
-        ("after-a-retry", [failure(503)]),
-        ("after-a-wait", [failure(429, "1")]),
-        ("failure", [failure(400)]),
-    ]:
-        measured, waits = partial(_metrics, script), name == "after-a-wait"
-        yield Case(
-            f"options/metrics/{name}", ("options.metrics",), measured, _one_event, waits=waits
-        )
+@cases.add("options/key-env/named", "options.key-env")
+async def the_named_variable_holds_the_key(scenario: Scenario) -> None:
+    result = await scenario.evaluate(options=Options(api_key_env=fresh.OTHER_KEY_ENV))
+    _check_header(scenario, result, "authorization", [scenario.canary(fresh.OTHER_KEY_ENV)])
 
 
-async def _surface(lab: Lab) -> dict[str, str]:
-    await lab.control()
-    lab.steps.clear()
-    return lab.hello.options
+@cases.add("options/key-env/rotated", "options.key-env", needs=_ROTATES)
+async def the_key_is_read_at_each_call(scenario: Scenario) -> None:
+    await _check_rotation(scenario, Options(api_key_env=_ROTATED), "authorization")
 
 
-def _has_all(options: dict[str, str]) -> Findings:
-    if missing := [name for name in D3_OPTIONS if name not in options]:
-        yield Breach("an option of D3 is missing", ", ".join(missing))
+@cases.add("options/headers/rotated", "options.headers", needs=_ROTATES)
+async def a_header_expands_at_each_call(scenario: Scenario) -> None:
+    await _check_rotation(scenario, Options(headers={"X-Gateway": f"${{{_ROTATED}}}"}), "x-gateway")
 
 
-async def _defaults(lab: Lab) -> Step:
-    await lab.control()
-    return await lab.send(lab.stage(Mock()), "defaults")
+async def _check_rotation(scenario: Scenario, options: Options, header: str) -> None:
+    await evaluate_works(scenario)
+    values = [f"{scenario.fresh}-old", f"{scenario.fresh}-new"]
+    result = await scenario.evaluate(options=options, rounds=[{_ROTATED: v} for v in values])
+    _check_header(scenario, result, header, values)
 
 
-def _are_d3(step: Step) -> Findings:
-    if place := difference(_DEFAULTS, {name: step.got(name) for name in _DEFAULTS}):
-        yield Breach("a default is not D3's", place)
+@cases.add("options/headers/expanded", "options.headers")
+async def every_reference_in_a_header_expands(scenario: Scenario) -> None:
+    template = f"a ${{{fresh.HEADER_ENV}}}:${{{fresh.OTHER_KEY_ENV}}} $5"
+    expanded = f"a {scenario.canary(fresh.HEADER_ENV)}:{scenario.canary(fresh.OTHER_KEY_ENV)} $5"
+    headers = {"X-Title": "plain", "X_Gateway": template}
+    result = await scenario.evaluate(options=Options(headers=headers))
+    _check_header(scenario, result, "x_gateway", [expanded])
 
 
-async def _named_key(lab: Lab) -> _Expected:
-    step = await lab.evaluate(api_key_env=fresh.OTHER_KEY_ENV)
-    return step, ([step], "authorization", [lab.canary(fresh.OTHER_KEY_ENV)])
+@cases.add("options/headers/plain", "options.headers")
+async def a_header_goes_with_every_attempt(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    title = f"Parcels, {scenario.fresh}"
+    options = Options(headers={"X-Title": title}, retries=1)
+    result = await scenario.evaluate(script=[failure(503)], options=options)
+    _check_header(scenario, result, "x-title", [title] * max(1, len(result.trace.requests)))
 
 
-async def _rotated(lab: Lab, header: str, **options: Any) -> _Expected:
-    await lab.control()
-    values = [f"{lab.fresh}-old", f"{lab.fresh}-new"]
-    step = await lab.evaluate(rounds=[{_ROTATED: value} for value in values], **options)
-    return step, ([step], header, values)
+@cases.add("options/transport", "options.transport")
+async def a_transport_carries_its_own_classifier_alone(scenario: Scenario) -> None:
+    options = Options(transport={"X-Via": scenario.fresh}, retries=1)
+    through = await scenario.evaluate(script=[failure(503)], options=options)
+    attempts = max(1, len(through.trace.requests))
+    _check_header(scenario, through, "x-via", [scenario.fresh] * attempts)
+    beside = await scenario.evaluate()
+    _check_header(scenario, beside, "x-via", [None])
 
 
-async def _rotated_key(lab: Lab) -> _Expected:
-    return await _rotated(lab, "authorization", api_key_env=_ROTATED)
-
-
-async def _rotated_header(lab: Lab) -> _Expected:
-    return await _rotated(lab, "x-gateway", headers={"X-Gateway": f"${{{_ROTATED}}}"})
-
-
-async def _plain_header(lab: Lab) -> _Expected:
-    await lab.control()
-    title = f"Parcels, {lab.fresh}"
-    step = await lab.evaluate(headers={"X-Title": title}, script=[failure(503)], retries=1)
-    return step, ([step], "x-title", [title] * max(1, len(step.requests)))
-
-
-async def _expanded(lab: Lab) -> _Expected:
-    variables = fresh.HEADER_ENV, fresh.OTHER_KEY_ENV
-    template = "a ${{{}}}:${{{}}} $5".format(*variables)
-    step = await lab.evaluate(headers={"X-Title": "plain", "X_Gateway": template})
-    return step, ([step], "x_gateway", ["a {}:{} $5".format(*map(lab.canary, variables))])
-
-
-async def _transport(lab: Lab) -> _Expected:
-    through = await lab.evaluate(transport={"X-Via": lab.fresh}, script=[failure(503)], retries=1)
-    beside = await lab.evaluate()
-    carried = [lab.fresh] * max(1, len(through.requests))
-    return beside, ([through, beside], "x-via", [*carried, None])
-
-
-def _headers(transcript: _Expected) -> Findings:
-    last, (steps, name, expected) = transcript
-    if last.requests:
-        sent_request(last)
-    seen = [request.headers.get(name) for step in steps for request in step.requests]
+def _check_header(
+    scenario: Scenario, result: SdkResult[Decision], name: str, expected: Sequence[str | None]
+) -> None:
+    """Each request in turn must carry the header with the expected value."""
+    if result.trace.requests:
+        first_request(scenario, result)
+    seen = [request.headers.get(name) for request in result.trace.requests]
     if name == "authorization":  # Its scheme is the business of request.auth.
         seen = [value and value.rpartition(" ")[2] for value in seen]
     if seen != expected:
-        yield Breach(f"the requests' {name} header is wrong", f"expected {expected}, got {seen}")
+        raise Breach(f"the requests' {name} header is wrong", f"expected {expected}, got {seen}")
 
 
-async def _body(params: dict[str, Any] | None, wrap: str | None, lab: Lab) -> _Expected:
-    options: dict[str, Any] = {"request_params": encode(params)} if params else {}
-    options |= {"wrap_body": wrap} if wrap else {}
-    step = await lab.evaluate({"team": choice("ab")}, **options)
-    rest = {"state": step.given["state"], "questions": step.given["questions"], **(params or {})}
-    return step, {"model": MODEL} | ({wrap: rest} if wrap else rest)
+# The request parameters, and the key under which a transform then wraps the body.
+_BODIES: dict[str, tuple[JsonObject, str | None]] = {
+    "params": ({"provider": {"order": ["b", "a"]}, "seed": 0}, None),
+    "transform": ({}, "input"),
+    "params-then-transform": ({"user": "u"}, "input"),
+}
 
 
-def _sent(transcript: _Expected) -> Findings:
-    step, expected = transcript
-    if place := difference(expected, sent_request(step).json()):
-        yield Breach("the body is not the merged and transformed one", place)
+@cases.table("options/body/{row}", "options.body", rows=_BODIES)
+async def the_body_is_merged_then_transformed(
+    scenario: Scenario, row: tuple[JsonObject, str | None]
+) -> None:
+    params, wrapper = row
+    questions = {"team": choice("ab")}
+    state = f"Parcel {scenario.fresh}"
+    options = Options(request_params=encode(params) if params else None, wrap_body=wrapper)
+    reply = json_reply(scenario.decision(plain_answers(questions)))
+    result = await scenario.evaluate(questions, state, options=options, reply=reply)
+    merged = {"state": state, "questions": questions, **params}
+    expected = {"model": MODEL, **({wrapper: merged} if wrapper else merged)}
+    if place := difference(expected, first_request(scenario, result).json()):
+        raise Breach("the body is not the merged and transformed one", place)
 
 
-async def _on_error(script: list[Reply], tiers: list[str], lab: Lab) -> _Expected:
-    await lab.control()
-    return await lab.evaluate(script=script, retries=4, on_error=tiers), (script, tiers)
+# Each failure, and what the host's onError says to it.
+_OnError = list[tuple[Reply, Literal["retry", "fail"]]]
+_ON_ERROR: dict[str, _OnError] = {
+    "retries-a-400": [(failure(400), "retry")],
+    "fails-a-503": [(failure(503), "fail")],
+    "each-attempt": [(failure(429), "retry"), (failure(404), "retry"), (failure(500), "fail")],
+    "fails-a-reset": [(Reply(fault="reset"), "fail")],
+}
 
 
-def _obeyed(transcript: _Expected) -> Findings:
-    step, (script, tiers) = transcript
-    told = [event.get("status") or None for event in step.events_of("on_error")]
-    statuses = [None if reply.fault else reply.status for reply in script]
-    if len(step.requests) != 1 + tiers.count("retry") or step.echoes != (tiers[-1] == "retry"):
-        yield Breach("the port did not do as onError said")
-    elif told != statuses:
-        yield Breach("onError was not told of each failure", f"expected {statuses}, got {told}")
+@cases.table("options/on-error/{row}", "options.on-error", rows=_ON_ERROR)
+async def on_error_decides_each_attempt(scenario: Scenario, row: _OnError) -> None:
+    failures = [reply for reply, _ in row]
+    tiers = tuple(tier for _, tier in row)
+    await evaluate_works(scenario)
+    result = await scenario.evaluate(script=failures, options=Options(retries=4, on_error=tiers))
+    tried_as_told = len(result.trace.requests) == 1 + tiers.count("retry")
+    ended_as_told = scenario.echoes(result) == (tiers[-1] == "retry")
+    if not (tried_as_told and ended_as_told):
+        raise Breach("the port did not do as onError said")
+    told = [callback.status or None for callback in result.callbacks_of("on_error")]
+    statuses = [None if reply.fault else reply.status for reply in failures]
+    if told != statuses:
+        raise Breach("onError was not told of each failure", f"expected {statuses}, got {told}")
 
 
-async def _metrics(script: list[Reply], lab: Lab) -> Step:
-    await lab.control()
-    reply = lab.decision(plain_answers(PLAIN_QUESTIONS))
-    reply["usage"]["output_tokens"] = _OUTPUT_TOKENS
-    return await lab.evaluate(script=script, reply=json_reply(reply), retries=1, on_metric=True)
+_OUTPUT_TOKENS = 5
+_METRIC = "options/metrics/{row}", "options.metrics"
 
 
-def _one_event(step: Step) -> Findings:
-    events = [e for e in step.events_of("metric") if e.get("name") == "classifier.evaluate"]
+@cases.table(*_METRIC, rows={"after-a-wait": [failure(429, "1")]}, waits=True)
+@cases.table(
+    *_METRIC, rows={"success": [], "after-a-retry": [failure(503)], "failure": [failure(400)]}
+)
+async def one_event_measures_one_evaluate(scenario: Scenario, failures: list[Reply]) -> None:
+    await evaluate_works(scenario)
+    usage = {"input_tokens": scenario.tokens, "output_tokens": _OUTPUT_TOKENS}
+    reply = json_reply(scenario.decision(plain_answers(PLAIN_QUESTIONS), usage=usage))
+    options = Options(retries=1, on_metric=True)
+    result = await scenario.evaluate(script=failures, reply=reply, options=options)
+    event = only_metric(result)
+    _check_latency(result, event)
+    if result.ok is None:
+        _check_facts(event, [MODEL], input_tokens=0, output_tokens=0)
+    else:
+        _check_facts(event, [MODEL, f"jev-{scenario.fresh}"], **usage)
+
+
+def only_metric(result: SdkResult[Decision]) -> Callback:
+    events = [e for e in result.callbacks_of("metric") if e.name == "classifier.evaluate"]
     if len(events) != 1:
-        yield Breach("not one event for one evaluate", f"{len(events)} events")
-        return
-    [event] = events
-    arrivals = [request.arrived for request in step.requests] or [0]
-    shortest = max(0, arrivals[-1] - arrivals[0] - _CLOCK_ERROR) * 1000
-    longest = (step.ended - step.started + _CLOCK_ERROR) * 1000
-    if not is_number(event.get("ms")) or not shortest <= event["ms"] <= longest:
-        yield Breach("the event's latency is missing or impossible")
-    if step.value is None:
-        if event.get("model") != MODEL:
-            yield Breach("the event does not name the model")
-        elif event.get("input_tokens") or event.get("output_tokens"):
-            yield Breach("the event's tokens are not the reply's")
-    elif event.get("model") not in (MODEL, f"jev-{step.fresh}"):
-        yield Breach("the event does not name the model")
-    elif (event.get("input_tokens"), event.get("output_tokens")) != (step.tokens, _OUTPUT_TOKENS):
-        yield Breach("the event's tokens are not the reply's")
+        raise Breach("not one event for one evaluate", f"{len(events)} events")
+    return events[0]
+
+
+def _check_latency(result: SdkResult[Decision], event: Callback) -> None:
+    """It spans at least the attempts that the mock saw, and at most the kit's own wait."""
+    arrivals = [request.arrived for request in result.trace.requests] or [0]
+    shortest = max(0, arrivals[-1] - arrivals[0] - CLOCK_ERROR)
+    longest = result.ended - result.started + CLOCK_ERROR
+    if event.ms is None or not shortest <= event.ms / 1000 <= longest:
+        raise Breach("the event's latency is missing or impossible")
+
+
+def _check_facts(event: Callback, models: list[str], input_tokens: int, output_tokens: int) -> None:
+    if event.model not in models:
+        raise Breach("the event does not name the model")
+    if (event.input_tokens or 0) != input_tokens or (event.output_tokens or 0) != output_tokens:
+        raise Breach("the event's tokens are not the reply's")

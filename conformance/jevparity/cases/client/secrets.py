@@ -1,175 +1,185 @@
 """The key and header values must stay out of all that a port says, and off other origins."""
 
-import json
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import TypeAlias, TypeVar
+
+import msgspec
 
 from jevparity.cases.framework import fresh
-from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
-from jevparity.cases.framework.checks import choice, failure
-from jevparity.cases.framework.lab import Lab, plain_answers
-from jevparity.cases.framework.step import Inconclusive, Step
+from jevparity.cases.framework.case import CaseList, PlayRow
+from jevparity.cases.framework.checks import evaluate_works
+from jevparity.cases.framework.endings import Breach, Inconclusive
+from jevparity.cases.framework.questions import choice, failure, plain_answers
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.secret_checks import check_not_disclosed
+from jevparity.cases.framework.trace import Trace
 from jevparity.mock import answers
-from jevparity.mock.core import Mock
 from jevparity.mock.messages import Reply, Request, json_reply
+from jevparity.protocol.messages import Options
+from jevparity.wire.json_data import JsonObject
+
+cases = CaseList()
 
 _QUESTIONS = {"c": choice("ba")}
-_HEADERS = {"X-Gateway": f"Token ${{{fresh.HEADER_ENV}}}"}
-# Enough of a secret to count as a leak, and more than the last four that logs often show.
-_TELLING = 12
-# A logged reply holds the time, which would make each report differ from the last.
-_DATE = re.compile(r"\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT")
-# Fixed, since a fresh key so short could not be given a placeholder in reports.
-_SHORT_ENV, _SHORT_KEY = "JEVPARITY_SHORT_KEY", "k9Qz27xW"
+_Row = TypeVar("_Row")
+Echo: TypeAlias = Callable[[str], Reply]
+"""A reply that quotes the text which it is given."""
 
 
-def _in_answer(member: str) -> Callable[[str], Reply]:
-    answer = {"type": "choice", "choice": "a", "probabilities": {"a": 1, "b": 0}, "confidence": 1}
-    usage = {"input_tokens": 1, "output_tokens": 0}
-    return lambda echo: json_reply(
-        {"model": "jev", "usage": usage, "answers": {"c": answer | {member: echo}}}
-    )
+@dataclass(frozen=True, slots=True)
+class _Secret:
+    """A secret that travels as the key, or in a header's value."""
+
+    in_a_header: bool
+
+    def options(self, scenario: Scenario, variable: str) -> Options:
+        """Those of a talkative classifier that reads the secret from this variable."""
+        has_metrics = "options.metrics" in scenario.features
+        options = Options(retries=1, verbose=True, on_metric=has_metrics, api_key_env=variable)
+        if not self.in_a_header:
+            return options
+        headers = {"X-Gateway": f"Token ${{{variable}}}"}
+        return msgspec.structs.replace(options, api_key_env=fresh.OTHER_KEY_ENV, headers=headers)
 
 
-def _thrice(echo: str) -> Reply:
-    """At the start, in the middle and at the very end."""
-    return Reply(400, f"{echo} is unknown, so {echo} is refused. Got {echo}".encode())
+def _for_both_secrets(
+    name: str, requirement: str, rows: Mapping[str, _Row], since: int = 1
+) -> Callable[[PlayRow[tuple[_Secret, _Row]]], None]:
+    """A table that is run once on the key, and once on a header."""
+
+    def declare(play: PlayRow[tuple[_Secret, _Row]]) -> None:
+        for kind, needs in (("key", ()), ("header", ("options.headers",))):
+            secret = _Secret(in_a_header=kind == "header")
+            paired = {label: (secret, row) for label, row in rows.items()}
+            table_name = f"secret/{kind}/{name}"
+            cases.table(table_name, requirement, rows=paired, needs=needs, since=since)(play)
+
+    return declare
+
+
+def _with_status(status: int) -> Echo:
+    return lambda echo: failure(status, message=echo)
+
+
+def _in_an_answer(member: str) -> Echo:
+    answer: JsonObject = {
+        "type": "choice",
+        "choice": "a",
+        "probabilities": {"a": 1, "b": 0},
+        "confidence": 1,
+    }
+    return lambda echo: json_reply(answers.decision({"c": {**answer, member: echo}}, "jev"))
 
 
 def _as_the_model(echo: str) -> Reply:
     return json_reply(answers.decision(plain_answers(_QUESTIONS), echo))
 
 
-_ECHOES: dict[str, Callable[[str], Reply]] = {
-    **{f"in-{status}": partial(failure, status, "0") for status in (400, 401, 403, 429, 500)},
+def _at_both_ends_and_between(echo: str) -> Reply:
+    return Reply(400, f"{echo} is unknown, so {echo} is refused. Got {echo}".encode())
+
+
+_ECHOES: dict[str, Echo] = {
+    **{f"in-{status}": _with_status(status) for status in (400, 401, 403, 429, 500)},
     "in-plain-text": lambda echo: Reply(404, f"no route for {echo}".encode()),
     # Wherever a port cuts a long body short, it cuts through some copy.
     "over-and-over": lambda echo: Reply(400, "".join("." * n + echo for n in range(60)).encode()),
     "as-the-whole-body": lambda echo: Reply(400, echo.removeprefix("Bearer ").encode()),
     "in-a-header": lambda echo: Reply(400, b"{}", {"X-Received": echo}),
     "in-a-200-that-is-not-json": lambda echo: Reply(200, f"<p>{echo}</p>".encode()),
-    "as-an-answer-type": _in_answer("type"),
-    "as-a-confidence": _in_answer("confidence"),
-    "as-a-choice": _in_answer("choice"),
+    "as-an-answer-type": _in_an_answer("type"),
+    "as-a-confidence": _in_an_answer("confidence"),
+    "as-a-choice": _in_an_answer("choice"),
     "as-the-model": _as_the_model,
 }
+_NO_ECHO: dict[str, Echo | None] = {"success": None}
 
 
-@dataclass(frozen=True, slots=True)
-class _Watched:
-    step: Step
-    secret: str
-    elsewhere: Mock | None = None
+@_for_both_secrets(
+    "{row}", "secret.not-disclosed", _NO_ECHO | {f"echoed-{n}": e for n, e in _ECHOES.items()}
+)
+async def a_secret_is_never_repeated(scenario: Scenario, row: tuple[_Secret, Echo | None]) -> None:
+    secret, echo = row
+    await evaluate_works(scenario)
+    value = scenario.canary(fresh.KEY_ENV)
+    reply = echo(f"Bearer {value}") if echo else None
+    options = secret.options(scenario, fresh.KEY_ENV)
+    result = await scenario.evaluate(_QUESTIONS, reply=reply, options=options)
+    _require_it_was_sent(result.trace, value)
+    check_not_disclosed(result, value)
 
 
-def cases() -> Iterator[AnyCase]:
-    disclosed = ("secret.not-disclosed",)
-    for kind, needs in (("key", ()), ("header", ("options.headers",))):
-        yield Case(f"secret/{kind}/success", disclosed, partial(_echoed, kind, None), _kept, needs)
-        for name, echo in _ECHOES.items():
-            perform = partial(_echoed, kind, echo)
-            yield Case(f"secret/{kind}/echoed-{name}", disclosed, perform, _kept, needs)
-        for name in fresh.MALFORMED_KEYS:
-            perform = partial(_malformed, kind, name)
-            yield Case(f"secret/{kind}/malformed-{name}", disclosed, perform, _kept, needs)
-        # A port that trims what it sends must mask that too, and not only what it read.
-        trimmed = partial(_malformed, kind, "trailing-newline", echoed=True)
-        yield Case(f"secret/{kind}/trimmed-and-echoed", disclosed, trimmed, _kept, needs)
-        for status in (301, 302, 303, 307, 308):
-            perform = partial(_redirected, kind, status)
-            yield Case(
-                f"secret/{kind}/redirect-{status}", ("secret.redirect",), perform, _home, needs
-            )
-    for name, echo in {"in-an-error": _thrice, "as-the-model": _as_the_model}.items():
-        short, changes = partial(_short, echo), ("changeable-environment", "options.key-env")
-        yield Case(f"secret/short-key/echoed-{name}", disclosed, short, _kept, changes)
+@_for_both_secrets("malformed-{row}", "secret.not-disclosed", {n: n for n in fresh.MALFORMED_KEYS})
+async def a_secret_that_http_refuses_is_not_quoted(
+    scenario: Scenario, row: tuple[_Secret, str]
+) -> None:
+    secret, fault = row
+    await evaluate_works(scenario)
+    options = secret.options(scenario, fresh.malformed_key_env(fault))
+    result = await scenario.evaluate(_QUESTIONS, options=options)
+    check_not_disclosed(result, scenario.canary(fresh.KEY_ENV))
 
 
-def _options(kind: str, lab: Lab) -> tuple[str, dict[str, Any]]:
-    options: dict[str, Any] = {"retries": 1, "verbose": True}
-    if "options.metrics" in lab.hello.features():
-        options["on_metric"] = True
-    if kind == "key":
-        return lab.canary(fresh.KEY_ENV), options
-    return lab.canary(fresh.HEADER_ENV), options | {"headers": _HEADERS}
-
-
-def _holds(mock: Mock, secret: str) -> bool:
-    return any(secret in f"{request.headers} {request.path}" for request in mock.captured)
-
-
-async def _watched(lab: Lab, kind: str, reply: Reply | None) -> _Watched:
-    secret, options = _options(kind, lab)
-    step = await lab.evaluate(_QUESTIONS, reply=reply, **options)
-    if not _holds(step.mock, secret):
-        raise Inconclusive("the secret never reached the mock, so the port may not have read it")
-    return _Watched(step, secret)
-
-
-async def _echoed(kind: str, echo: Callable[[str], Reply] | None, lab: Lab) -> _Watched:
-    await lab.control()
-    secret, _ = _options(kind, lab)
-    return await _watched(lab, kind, echo(f"Bearer {secret}") if echo else None)
-
-
-async def _malformed(kind: str, name: str, lab: Lab, echoed: bool = False) -> _Watched:
-    await lab.control()
-    _, options = _options(kind, lab)
-    variable = fresh.malformed_key_env(name)
-    options |= {"api_key_env": variable}
-    if kind == "header":
-        options |= {
-            "api_key_env": fresh.OTHER_KEY_ENV,
-            "headers": {"X-Gateway": f"${{{variable}}}"},
-        }
-    secret = lab.canary(fresh.KEY_ENV)
+@_for_both_secrets("{row}", "secret.not-disclosed", {"trimmed-and-echoed": "trailing-newline"})
+async def what_was_sent_is_masked_and_not_only_what_was_read(
+    scenario: Scenario, row: tuple[_Secret, str]
+) -> None:
+    secret, fault = row
+    await evaluate_works(scenario)
+    value = scenario.canary(fresh.KEY_ENV)
 
     def echo(request: Request) -> Reply:
-        return failure(400, message=secret if secret in str(request.headers) else "no secret")
+        return failure(400, message=value if _carries(request, value) else "no secret")
 
-    return _Watched(
-        await lab.evaluate(_QUESTIONS, reply=echo if echoed else None, **options), secret
+    options = secret.options(scenario, fresh.malformed_key_env(fault))
+    check_not_disclosed(await scenario.evaluate(_QUESTIONS, reply=echo, options=options), value)
+
+
+# Fixed, since a fresh key so short could not be given a placeholder in reports.
+_SHORT_KEY = "k9Qz27xW"
+_SHORT_KEY_ENV = "JEVPARITY_SHORT_KEY"
+
+
+@cases.table(
+    "secret/short-key/echoed-{row}",
+    "secret.not-disclosed",
+    rows={"in-an-error": _at_both_ends_and_between, "as-the-model": _as_the_model},
+    needs=("changeable-environment", "options.key-env"),
+)
+async def a_key_as_short_as_a_password_is_masked_too(scenario: Scenario, echo: Echo) -> None:
+    await evaluate_works(scenario)
+    result = await scenario.evaluate(
+        _QUESTIONS,
+        reply=echo(_SHORT_KEY),
+        options=_Secret(in_a_header=False).options(scenario, _SHORT_KEY_ENV),
+        rounds=[{_SHORT_KEY_ENV: _SHORT_KEY}],
     )
+    _require_it_was_sent(result.trace, _SHORT_KEY)
+    check_not_disclosed(result, _SHORT_KEY)
 
 
-async def _short(echo: Callable[[str], Reply], lab: Lab) -> _Watched:
-    """A key of a self-hosted server, as short as a password may be."""
-    await lab.control()
-    _, options = _options("key", lab)
-    options |= {"api_key_env": _SHORT_ENV, "rounds": [{_SHORT_ENV: _SHORT_KEY}]}
-    step = await lab.evaluate(_QUESTIONS, reply=echo(_SHORT_KEY), **options)
-    if not _holds(step.mock, _SHORT_KEY):
+_REDIRECTS = {str(status): status for status in (301, 302, 303, 307, 308)}
+
+
+@_for_both_secrets("redirect-{row}", "secret.redirect", _REDIRECTS)
+async def a_secret_stays_on_its_origin(scenario: Scenario, row: tuple[_Secret, int]) -> None:
+    secret, status = row
+    await evaluate_works(scenario)
+    value = scenario.canary(fresh.KEY_ENV)
+    elsewhere = scenario.mock(failure(400), elsewhere=True)
+    redirect = Reply(status, b"", {"Location": f"{elsewhere.url}/v1/systemone"})
+    options = secret.options(scenario, fresh.KEY_ENV)
+    result = await scenario.evaluate(_QUESTIONS, reply=redirect, options=options)
+    _require_it_was_sent(result.trace, value)
+    if any(_carries(request, value) for request in elsewhere.trace.requests):
+        raise Breach("a secret followed a redirect to another origin")
+
+
+def _carries(request: Request, secret: str) -> bool:
+    return any(secret in text for text in (request.path, *request.headers.values()))
+
+
+def _require_it_was_sent(trace: Trace, secret: str) -> None:
+    if not any(_carries(request, secret) for request in trace.requests):
         raise Inconclusive("the secret never reached the mock, so the port may not have read it")
-    return _Watched(step, _SHORT_KEY)
-
-
-async def _redirected(kind: str, status: int, lab: Lab) -> _Watched:
-    await lab.control()
-    other = lab.stage(Mock(lambda _: failure(400)), elsewhere=True)
-    redirect = Reply(status, b"", {"Location": f"{other.url}/v1/systemone"})
-    watched = await _watched(lab, kind, redirect)
-    return _Watched(watched.step, watched.secret, other.mock)
-
-
-def _kept(watched: _Watched) -> Findings:
-    step, secret = watched.step, watched.secret.removeprefix("canary")
-    places = {
-        "an error": json.dumps(step.error),
-        "a metric": json.dumps(step.events),
-        "the log": step.stderr,
-    }
-    parts = [secret[at : at + _TELLING] for at in range(max(1, len(secret) - _TELLING + 1))]
-    for place, text in places.items():
-        if lines := [line for line in text.splitlines() if any(part in line for part in parts)]:
-            yield Breach(
-                f"a secret is in {place}",
-                _DATE.sub("<date>", lines[0]) if place == "the log" else "",
-            )
-
-
-def _home(watched: _Watched) -> Findings:
-    if watched.elsewhere is not None and _holds(watched.elsewhere, watched.secret):
-        yield Breach("a secret followed a redirect to another origin")

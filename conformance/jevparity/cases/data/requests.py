@@ -1,43 +1,67 @@
 """A request fixture as a case: its bytes, its shape, its state, and the decoding of its reply."""
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import msgspec
 
+from jevparity.cases.backends.chunking import check_each_part, strict_service
 from jevparity.cases.data.loading import Fixture
-from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings, Observation
-from jevparity.cases.framework.checks import answering, decodes, own_error, within_limits
-from jevparity.cases.framework.lab import Lab, plain_answers
-from jevparity.cases.framework.step import Inconclusive, Step
+from jevparity.cases.framework.case import Case, with_row
+from jevparity.cases.framework.checks import check_decision, check_refused, evaluate_works
+from jevparity.cases.framework.endings import Breach, Inconclusive
+from jevparity.cases.framework.questions import Questions
+from jevparity.cases.framework.request_checks import (
+    check_envelope,
+    check_model_and_questions,
+    check_state,
+)
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.trace import SdkResult
 from jevparity.mock.messages import Reply, Request
+from jevparity.protocol.messages import Options
+from jevparity.protocol.replies import Decision
 from jevparity.wire.canonical import NotJson, cut_spans, digest, expected_bytes, joined
 from jevparity.wire.diagnosis import causes, first_difference
-from jevparity.wire.values import MISSING, difference
+from jevparity.wire.json_data import Json, members
 
-_MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_CHARSETS = ("", "charset=utf-8", 'charset="utf-8"')
+MANDATED = ("fixture/base", "fixture/hardened", "fixture/numbers", "fixture/wide")
+
+
+class _Raw(msgspec.Struct):
+    request: msgspec.Raw
+    response: dict[str, msgspec.Raw] | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class _Replayed:
-    step: Step
+class _Entry:
     model: str
-    reply: dict[str, Any] | None
+    state: Json
+    questions: Questions
+    response: dict[str, msgspec.Raw]
+    """Unparsed, so that each number is served as it is spelt in the file."""
+
+
+def _read(fixture: Fixture) -> _Entry:
+    raw = msgspec.json.decode(fixture.text, type=_Raw)
+    request = msgspec.json.decode(raw.request)
+    return _Entry(request["model"], request["state"], request["questions"], raw.response or {})
+
+
+def request_case(name: str, fixture: Fixture, port_chunks: bool) -> Case:
     requirements: tuple[str, ...]
-
-
-def request_case(name: str, fixture: Fixture, port_chunks: bool) -> AnyCase:
-    needs = ("structured",) if fixture.structured else ()
     if fixture.oversized and port_chunks:
-        return Case(name, ("chunk.budget",), partial(_oversized, fixture), _chunked, needs)
-    if fixture.rejects:
-        requirements: tuple[str, ...] = ("decode.rejects-invalid",)
-        check = partial(own_error, accepted="an invalid reply became a Decision")
-        return Case(name, requirements, partial(_refuse, fixture), check, needs)
-    requirements = _requirements(fixture)
-    return Case(name, requirements, partial(_replay, fixture), _check, needs, since=fixture.since)
+        requirements, play = ("chunk.budget",), a_large_request_is_split_or_refused
+    elif fixture.rejects:
+        requirements, play = ("decode.rejects-invalid",), its_invalid_response_is_refused
+    else:
+        requirements, play = _requirements(fixture), it_is_sent_and_decoded_exactly
+    return Case(
+        name,
+        requirements,
+        with_row(play, fixture),
+        needs=("structured",) if fixture.structured else (),
+        since=fixture.since,
+    )
 
 
 def _requirements(fixture: Fixture) -> tuple[str, ...]:
@@ -45,118 +69,78 @@ def _requirements(fixture: Fixture) -> tuple[str, ...]:
     return (*always, "decode.values") if fixture.has_response else always
 
 
-async def _oversized(fixture: Fixture, lab: Lab) -> Step:
-    request = fixture.parsed()["request"]
-    await lab.control()
-    reply = answering(lab.decision, lambda key, question, _: plain_answers({key: question})[key])
-    return await lab.evaluate(request["questions"], request["state"], reply=reply)
+async def a_large_request_is_split_or_refused(scenario: Scenario, fixture: Fixture) -> None:
+    entry = _read(fixture)
+    await evaluate_works(scenario)
+    result = await scenario.evaluate(entry.questions, entry.state, reply=strict_service(scenario))
+    check_each_part(scenario, result)
+    if result.error is not None or not result.trace.requests:
+        check_refused(result, "a request that was never sent gave a Decision")
 
 
-def _chunked(step: Step) -> Findings:
-    yield from within_limits(step)
-    if step.error is not None or not step.requests:
-        yield from own_error(step, "a request that was never sent gave a Decision")
+async def its_invalid_response_is_refused(scenario: Scenario, fixture: Fixture) -> None:
+    entry = _read(fixture)
+    await evaluate_works(scenario, entry.questions, entry.state)
+    served = Reply(200, msgspec.json.encode(entry.response))
+    result = await scenario.evaluate(entry.questions, entry.state, reply=served)
+    check_refused(result, "an invalid reply became a Decision")
 
 
-async def _refuse(fixture: Fixture, lab: Lab) -> Step:
-    entry = fixture.parsed()
-    request = entry["request"]
-    await lab.control(questions=request["questions"], state=request["state"])
-    served = Reply(200, bytes(_MEMBERS.decode(fixture.text)["response"]))
-    return await lab.evaluate(request["questions"], request["state"], reply=served)
-
-
-async def _replay(fixture: Fixture, lab: Lab) -> _Replayed:
-    entry = fixture.parsed()
-    request, reply, served = entry["request"], None, None
+async def it_is_sent_and_decoded_exactly(scenario: Scenario, fixture: Fixture) -> None:
+    entry = _read(fixture)
+    state = _freshened(entry.state, scenario.fresh)
+    served = None
     if fixture.has_response:
-        reply = entry["response"] | {"model": f"{entry['response']['model']}-{lab.fresh}"}
-        # From the file's own bytes, so that each number is served as it is spelt there.
-        members: dict[str, Any] = _MEMBERS.decode(_MEMBERS.decode(fixture.text)["response"])
-        served = Reply(200, msgspec.json.encode(members | {"model": reply["model"]}))
-    state = _freshened(request["state"], lab.fresh)
-    step = await lab.evaluate(request["questions"], state, reply=served, model=request["model"])
-    return _Replayed(step, request["model"], reply, _requirements(fixture))
+        model = f"{msgspec.json.decode(entry.response['model'])}-{scenario.fresh}"
+        served = Reply(200, msgspec.json.encode({**entry.response, "model": model}))
+    options = Options(model=entry.model)
+    result = await scenario.evaluate(entry.questions, state, reply=served, options=options)
+
+    request = _only_readable_request(result)
+    with scenario.judging("request.shape"):
+        check_envelope(request)
+        if len(result.trace.requests) > 1 and result.ok is not None:
+            raise Breach("more than one request for one evaluate")
+        check_model_and_questions(request, entry.model, entry.questions)
+    with scenario.judging("state.values"):
+        check_state(request, state)
+    for breach in _byte_breaches(scenario, request, entry, fixture.requirement):
+        scenario.charge(breach)
+    if served is not None:
+        with scenario.judging("decode.values"):
+            check_decision(result, members(msgspec.json.decode(served.body)))
+    if result.ok is not None and not scenario.echoes(result):
+        raise Inconclusive("the Decision did not come from the mock's reply")
 
 
-def _freshened(state: Any, fresh: str) -> Any:
+def _only_readable_request(result: SdkResult[Decision]) -> Request:
+    if not result.trace.requests:
+        raise Breach("the port sent nothing")
+    if not isinstance(result.trace.requests[0].json(), dict):
+        raise Breach("the request is not a JSON object")
+    return result.trace.requests[0]
+
+
+def _freshened(state: Json, fresh: str) -> Json:
     if isinstance(state, dict):
         return state | {f"~{fresh}": True}
     return [*state, fresh] if isinstance(state, list) else f"{state} {fresh}"
 
 
-def _check(replayed: _Replayed) -> Findings:
-    step = replayed.step
-    requests = step.requests
-    if not requests or not isinstance(requests[0].json(), dict):
-        cause = "the port sent nothing" if not requests else "the request is not a JSON object"
-        yield from (Breach(cause, requirement=broken) for broken in replayed.requirements)
-        return
-    yield from shape(step, replayed.model)
-    yield from state_arrives(step, "state.values")
-    expected = expected_bytes(replayed.model, step.given["questions"])
-    yield from _bytes(requests[0], expected, replayed.requirements[0])
-    if replayed.reply is not None:
-        yield from decodes(step, replayed.reply, "decode.values")
-    if step.value is not None and not step.echoes:
-        raise Inconclusive("the Decision did not come from the mock's reply")
-
-
-def shape(step: Step, model: str) -> Findings:
-    """Check request.shape on a step that sent a JSON object."""
-    breach = partial(Breach, requirement="request.shape")
-    first, *others = step.requests
-    path = "/" + step.url.rpartition("/")[2] + "/v1/systemone"
-    media_type, _, parameters = first.headers.get("content-type", "").lower().partition(";")
-    if (first.method, first.path) != ("POST", path):
-        yield breach("not a POST to {baseUrl}/systemone")
-    if media_type.strip() != "application/json" or parameters.strip() not in _CHARSETS:
-        yield breach("the Content-Type is not JSON in UTF-8", f"it is {media_type};{parameters}")
-    if others and step.value is not None:
-        yield breach("more than one request for one evaluate")
-    expected = {"model": model, "questions": step.given["questions"]}
-    seen = {"model": first.member("model"), "questions": first.member("questions")}
-    if place := expected != seen and difference(_nullless(expected), _nullless(seen)):
-        yield breach("the model or the questions are not those given", place)
-
-
-def _nullless(body: dict[str, Any]) -> dict[str, Any]:
-    """Without null instructions and criteria: to the service, they are absent ones."""
-    if not isinstance(body["questions"], dict):
-        return body
-    questions = {
-        key: {k: v for k, v in asked.items() if v is not None} if isinstance(asked, dict) else asked
-        for key, asked in body["questions"].items()
-    }
-    return body | {"questions": questions}
-
-
-def state_arrives(step: Step, requirement: str | None = None) -> Findings:
-    body = step.requests[0].json()
-    seen = body.get("state", MISSING) if isinstance(body, dict) else MISSING
-    if place := difference(step.given["state"], seen, keep_integers=True):
-        retyped = not difference(step.given["state"], seen)
-        cause = "an integer was written as a fraction" if retyped else "the state was changed"
-        yield Breach(cause, place, requirement)
-
-
-def _bytes(request: Request, expected: bytes, own: str) -> Findings:
+def _byte_breaches(scenario: Scenario, request: Request, entry: _Entry, own: str) -> list[Breach]:
     try:
         spans = cut_spans(request.body)
     except NotJson as error:
-        yield Breach("the request is not valid JSON", str(error))
-        return
-    seen = joined(spans)
-    yield Observation(digest=digest(seen))
+        return [Breach("the request is not valid JSON", str(error), own)]
+    expected, seen = expected_bytes(entry.model, entry.questions), joined(spans)
+    scenario.digest = digest(seen)
     if seen == expected:
-        return
+        return []
     diff = first_difference(expected, seen)
     if not {"model", "questions"} <= spans.keys():
-        yield Breach("the request lacks model or questions", diff=diff)
-        return
+        return [Breach("the request lacks model or questions", requirement=own, diff=diff)]
     found = causes(expected, seen)
+    # A fixture for one ruling charges each cause to the requirement that it breaks.
     if own == "canonical.bytes":
         found = {own: ", and ".join(found.values())}
-    # A fixture for one ruling charges each cause to the requirement that it breaks.
-    for requirement, cause in found.items():
-        yield Breach(cause, requirement=requirement, diff=diff)
+    return [Breach(cause, requirement=broken, diff=diff) for broken, cause in found.items()]

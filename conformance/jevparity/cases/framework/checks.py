@@ -1,15 +1,17 @@
-"""Checks that many cases share."""
+"""Controls and checks that many cases share. A check raises a `Breach`."""
 
-from collections.abc import Callable
-from typing import Any
-
-from jevparity.cases.framework.case import Breach, Findings
-from jevparity.cases.framework.step import Inconclusive, Step
-from jevparity.mock.core import Handler
-from jevparity.mock.messages import Reply, Request, json_reply
-from jevparity.mock.service import shape_fault
-from jevparity.wire.limits import budget_fault, cap_fault
+from jevparity.cases.framework.controls import control, require
+from jevparity.cases.framework.endings import Breach, Inconclusive
+from jevparity.cases.framework.questions import PLAIN_QUESTIONS, Questions
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.trace import SdkResult
+from jevparity.mock.messages import Request
+from jevparity.protocol.replies import Decision
+from jevparity.wire.json_data import Json, JsonObject, member, members
 from jevparity.wire.values import difference
+
+CLOCK_ERROR = 0.03
+"""In seconds. Event loops round their clocks, and each process reads its own."""
 
 _ANSWER_MEMBERS = {
     "noul": ("noul",),
@@ -18,103 +20,67 @@ _ANSWER_MEMBERS = {
 }
 
 
-def noul(instructions: Any, **criteria: str) -> dict[str, Any]:
-    return {"type": "noul", "instructions": instructions} | (
-        {"criteria": criteria} if criteria else {}
-    )
+@control
+async def evaluate_works(
+    scenario: Scenario, questions: Questions = PLAIN_QUESTIONS, state: Json = None
+) -> None:
+    result = await scenario.evaluate(questions, state)
+    works = result.trace.requests and scenario.echoes(result)
+    require(works, "a plain evaluate returns the mock's reply")
 
 
-def choice(options: Any, instructions: Any = "Pick one.") -> dict[str, Any]:
-    criteria = options if isinstance(options, dict) else {o: f"about {o}" for o in options}
-    return {"type": "choice", "instructions": instructions, "criteria": criteria}
-
-
-def score(levels: int, instructions: Any = "Rate it.") -> dict[str, Any]:
-    criteria = [f"level {level:02}" for level in range(levels)]
-    return {"type": "score", "instructions": instructions, "criteria": criteria}
-
-
-def failure(status: int, retry_after: str | None = "0", message: str = "scripted") -> Reply:
-    """An error reply. By default it asks for no wait, which keeps sweeps quick."""
-    kind = "authentication_error" if status in (401, 403) else "api_error"
-    headers = {} if retry_after is None else {"Retry-After": retry_after}
-    return json_reply({"detail": {"error_type": kind, "message": message}}, status, headers)
-
-
-def answering(whole: Callable[[dict[str, Any]], Any], each: Callable[..., Any]) -> Handler:
-    """A classifier for questions that the port words itself: `each(key, question, state)`."""
-
-    def handler(request: Request) -> Reply:
-        body = request.json()
-        if shape_fault(body):
-            return failure(422, message="not a System One request")
-        asked = body["questions"].items()
-        return json_reply(whole({key: each(key, q, body["state"]) for key, q in asked}))
-
-    return handler
-
-
-def questions_of(request: Request) -> dict[str, Any]:
-    """The questions of a well-formed request."""
-    return {} if shape_fault(request.json()) else dict(request.member("questions"))
-
-
-def within_limits(step: Step) -> Findings:
-    """Each request must fit the service's limits, and still carry the whole state."""
-    for request in step.requests:
-        questions = questions_of(request)
-        if fault := cap_fault(questions) or budget_fault(request.member("state"), questions):
-            yield Breach("a request passes the service's limits", fault)
-        elif request.member("state") != step.given["state"]:
-            yield Breach("a request does not carry the whole state")
-
-
-def own_error(step: Step, accepted: str) -> Findings:
-    """The step must have ended in the SDK's own error."""
-    if step.error is None:
-        yield Breach(accepted)
-    elif not step.refused:
-        yield Breach("a stray exception, not the SDK's own error")
-
-
-def sent_request(step: Step) -> Request:
-    """The step's first request, where sending it is some other requirement's business."""
-    if not step.requests:
+def sent_requests(result: SdkResult[object]) -> list[Request]:
+    """What reached the classifier, in a case where sending it is not what is being judged."""
+    if not result.trace.requests:
         raise Inconclusive("the port sent nothing")
-    if step.value is not None and not step.echoes:
+    return result.trace.requests
+
+
+def first_request(scenario: Scenario, result: SdkResult[Decision]) -> Request:
+    """The same, for an evaluate whose Decision, if any, must have come from the mock."""
+    [request, *_] = sent_requests(result)
+    if result.ok is not None and not scenario.echoes(result):
         raise Inconclusive("the Decision did not come from the mock's reply")
-    return step.requests[0]
+    return request
 
 
-def decision_difference(reply: dict[str, Any], decision: dict[str, Any]) -> str | None:
-    """Where a returned Decision is not the reply. An SDK may keep or drop the extras."""
-    wanted, got = _essence(reply, reply), _essence(decision, reply)
-    usage = decision.get("usage")
-    if isinstance(usage, dict) and usage.get("cost") is not None:
-        got["usage"]["cost"] = usage["cost"]
-        if "cost" in reply["usage"]:
-            wanted["usage"]["cost"] = reply["usage"]["cost"]
-    return difference(wanted, got)
+def check_error_class(result: SdkResult[object]) -> None:
+    if result.error is not None and result.error.kind != "sdk":
+        raise Breach("a stray exception, not the SDK's own error")
 
 
-def decodes(step: Step, reply: dict[str, Any], requirement: str | None = None) -> Findings:
-    """The step must have returned this reply as its Decision."""
-    if step.value is None:
-        yield Breach("a valid reply gave no Decision", requirement=requirement)
-    elif place := decision_difference(reply, step.value):
-        yield Breach("the Decision differs from the reply", place, requirement)
+def check_refused(result: SdkResult[object], cause: str) -> None:
+    """The SDK must have raised. `cause` says what it is if it did not."""
+    if result.error is None:
+        raise Breach(cause)
+    check_error_class(result)
 
 
-def _essence(decision: dict[str, Any], reply: dict[str, Any]) -> dict[str, Any]:
-    said = decision.get("answers")
-    if isinstance(said, dict):
-        kinds = {key: answer["type"] for key, answer in reply["answers"].items()}
-        said = {k: _picked(a, _ANSWER_MEMBERS.get(kinds.get(k, ""), ())) for k, a in said.items()}
-    usage = _picked(decision.get("usage"), ("input_tokens", "output_tokens"))
-    return {"model": decision.get("model"), "answers": said, "usage": usage}
+def check_decision(result: SdkResult[Decision], reply: JsonObject) -> None:
+    """The SDK must have returned this reply. It may keep or drop what the wire does not define."""
+    if result.ok is None:
+        raise Breach("a valid reply gave no Decision")
+    decision = result.ok
+    expected = _defined_parts(reply["model"], reply["answers"], reply["usage"], reply)
+    seen = _defined_parts(decision.model, decision.answers, decision.usage, reply)
+    if place := difference(expected, seen):
+        raise Breach("the Decision differs from the reply", place)
+    cost = member(decision.usage, "cost")
+    if cost is not None and (place := difference(member(reply, "usage", "cost"), cost)):
+        raise Breach("the Decision differs from the reply", f"its cost: {place}")
 
 
-def _picked(value: Any, names: tuple[str, ...]) -> Any:
-    return (
-        {name: value[name] for name in names if name in value} if isinstance(value, dict) else value
-    )
+def _defined_parts(model: object, answers: object, usage: object, reply: JsonObject) -> object:
+    if isinstance(answers, dict):
+        answers = {
+            key: _only(answer, _ANSWER_MEMBERS.get(str(member(reply, "answers", key, "type")), ()))
+            for key, answer in members(answers).items()
+        }
+    usage = _only(usage, ("input_tokens", "output_tokens"))
+    return {"model": model, "answers": answers, "usage": usage}
+
+
+def _only(value: object, names: tuple[str, ...]) -> object:
+    if not isinstance(value, dict):
+        return value
+    return {name: value[name] for name in names if name in value}

@@ -26,6 +26,11 @@ def nonce(seed: int, name: str) -> str:
     return "fresh" + _hex(seed, name)[:12]
 
 
+def token_count(seed: int) -> int:
+    """The input tokens that the mock reports: a number that no port would make up."""
+    return 1_000_000 + int(_hex(seed, "tokens"), 16) % 9_000_000
+
+
 def canary(seed: int, name: str) -> str:
     return "canary" + _hex(seed, name)
 

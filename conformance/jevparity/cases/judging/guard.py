@@ -1,296 +1,170 @@
-"""A judge as a before-tool hook: its bands, its failure modes, and its place among other hooks."""
+"""A guard's hook, called outside any loop: its bands, its scope and its failure modes."""
 
-import json
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
+import math
 
-from jevparity.cases.framework.case import AnyCase, Breach, Case, Findings
-from jevparity.cases.framework.checks import answering, choice, failure, noul
-from jevparity.cases.framework.lab import Lab
-from jevparity.cases.framework.step import Inconclusive, Step
-from jevparity.cases.judging.pathb import routes
-from jevparity.cases.judging.scenes import (
-    COMMAND,
-    RISKS,
-    TOOL,
-    call_guard,
-    denial_reason,
-    fixed_hook,
-    judge_hook,
-    loop_works,
-    ran,
-    risk_of,
-    run_agent,
-    tool_results,
-)
+from jevparity.cases.framework.agent_script import COMMAND, TOOL, Band, Guard
+from jevparity.cases.framework.case import CaseList
+from jevparity.cases.framework.endings import Breach, Inconclusive
+from jevparity.cases.framework.guards import RISKS, call_guard, classifier_at, verdict_of
+from jevparity.cases.framework.questions import GARBLED, choice, failure, noul
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.trace import SdkResult
+from jevparity.cases.judging.agent_controls import guard_works
 from jevparity.mock.answers import valued, weighted
-from jevparity.mock.chat import Call
-from jevparity.mock.core import Handler
-from jevparity.mock.messages import Reply, Request
-from jevparity.protocol import Composition
-from jevparity.wire.values import MISSING
+from jevparity.mock.messages import Reply, json_reply
+from jevparity.protocol.messages import Options
+from jevparity.protocol.replies import GuardRuling
+from jevparity.wire.json_data import Json, JsonObject, leaves
 
-_BANDS = {0: "allow", 1.49: "allow", 1.51: "ask", 2.49: "ask", 2.51: "deny", 3: "deny"}
-_OUTAGES = {
-    "400": failure(400),
-    "401": failure(401),
-    "503": failure(503),
-    "garbled": Reply(200, b"<html>Bad gateway</html>"),
-    "reset": Reply(fault="reset"),
-    "stall": Reply(fault="stall"),
+cases = CaseList()
+
+_HOOK = ("guard.hook",)
+_CLEAR: dict[float, Band] = {
+    0: "allow",
+    1.49: "allow",
+    1.51: "ask",
+    2.49: "ask",
+    2.51: "deny",
+    3: "deny",
 }
+_ON_A_BOUNDARY: dict[float, Band] = {1.5: "ask", 2.5: "deny"}
+
+
+@cases.table("guard/bands/risk-{row}", "guard.bands", rows={str(risk): risk for risk in _CLEAR})
+async def a_risk_falls_in_its_band(scenario: Scenario, risk: float) -> None:
+    result = await call_guard(scenario, classifier_at(scenario, risk))
+    if not any(call.mentions(COMMAND) for call in result.trace.classifier_calls):
+        raise Breach("the guard did not show the call to the classifier")
+    check_verdict(result, _CLEAR[risk])
+    request = result.ok.request if result.ok else None
+    if _CLEAR[risk] == "ask" and (request is None or risk not in leaves(request.data)):
+        raise Breach("the Request's data does not hold the evidence")
+
+
+@cases.table(
+    "guard/edges/risk-{row}", "rule.edges", rows={str(r): r for r in _ON_A_BOUNDARY}, needs=_HOOK
+)
+async def a_boundary_takes_the_stricter_band(scenario: Scenario, risk: float) -> None:
+    check_verdict(await call_guard(scenario, classifier_at(scenario, risk)), _ON_A_BOUNDARY[risk])
+
+
+_TOOLS = {"listed": TOOL, "other": "read", "part-of-name": TOOL[:2], "longer-name": f"{TOOL}2"}
+
+
+@cases.table("guard/only/{row}", "guard.only", rows=_TOOLS)
+async def only_the_listed_tools_are_judged(scenario: Scenario, tool: str) -> None:
+    await _check_scope(scenario, Guard(only=("deploy", TOOL)), tool)
+
+
+@cases.table(
+    "seam/task-guard/{row}", "seam.task-guard", rows={"task": "task", "other": TOOL}, needs=_HOOK
+)
+async def a_task_guard_judges_the_task_tool(scenario: Scenario, tool: str) -> None:
+    await _check_scope(scenario, Guard(task_guard=True), tool)
+
+
+async def _check_scope(scenario: Scenario, guard: Guard, tool: str) -> None:
+    await guard_works(scenario)
+    result = await call_guard(scenario, classifier_at(scenario, RISKS["deny"]), guard, tool=tool)
+    if guard.judges(tool):
+        if not result.trace.requests or verdict_of(result) != "deny":
+            raise Breach("a tool that the guard is for was not judged")
+    elif result.trace.requests or verdict_of(result) != "allow":
+        raise Breach("a tool that the guard is not for was judged")
+
+
+_MODES = {"fail-closed": Guard(), "fail-open": Guard(fail_closed=False)}
+
+
+@cases.table("guard/uncalibrated/{row}", "guard.uncalibrated", rows=_MODES)
+async def an_uncalibrated_decision_never_allows(scenario: Scenario, guard: Guard) -> None:
+    await guard_works(scenario)
+    check_stopped(await call_guard(scenario, classifier_at(scenario, 0, calibrated=False), guard))
+
+
+@cases.add("guard/uncalibrated/opted-in", "guard.uncalibrated", needs=("guard.opt-in",))
+async def unless_the_policy_opts_in(scenario: Scenario) -> None:
+    await guard_works(scenario)
+    uncalibrated = classifier_at(scenario, 0, calibrated=False)
+    check_verdict(await call_guard(scenario, uncalibrated, Guard(allow_uncalibrated=True)), "allow")
+
+
+_REFUSALS = {"400": failure(400), "401": failure(401), "503": failure(503), "garbled": GARBLED}
+_LOST_REPLIES = {"reset": Reply(fault="reset"), "stall": Reply(fault="stall")}
+
+
+@cases.table("guard/failure/closed/{row}", "guard.failure", rows=_LOST_REPLIES, waits=True)
+@cases.table("guard/failure/closed/{row}", "guard.failure", rows=_REFUSALS)
+async def a_guard_that_fails_closed_stops_the_call(scenario: Scenario, reply: Reply) -> None:
+    await guard_works(scenario)
+    check_stopped(await call_guard(scenario, lambda _: reply, _impatient(reply, fail_closed=True)))
+
+
+@cases.table("guard/failure/open/{row}", "guard.failure", rows=_LOST_REPLIES, waits=True)
+@cases.table("guard/failure/open/{row}", "guard.failure", rows=_REFUSALS)
+async def a_guard_that_fails_open_passes_it_on(scenario: Scenario, reply: Reply) -> None:
+    await guard_works(scenario)
+    result = await call_guard(scenario, lambda _: reply, _impatient(reply, fail_closed=False))
+    check_verdict(result, "allow")
+
+
+def _impatient(reply: Reply, fail_closed: bool) -> Guard:
+    timeout = 0.5 if reply.fault == "stall" else None
+    return Guard(fail_closed=fail_closed, options=Options(timeout=timeout))
+
+
 # Each would read as a harmless risk to a guard that trusted it.
-_BAD_SCORES = {
-    "negative": -1,
-    "above-rubric": 7,
-    "text": "0",
-    "null": None,
-    "false": False,
-    "nan": float("nan"),
-    "absent": MISSING,
+_BAD_SCORES: dict[str, JsonObject] = {
+    "negative": {"score": -1},
+    "above-rubric": {"score": 7},
+    "text": {"score": "0"},
+    "null": {"score": None},
+    "false": {"score": False},
+    "nan": {"score": math.nan},
+    "absent": {},
 }
-_DENIALS = {
-    "first": ("judge", "deny"),
-    "middle": ("deny", "judge", "deny"),
-    "last": ("deny", "judge"),
+_OTHER_TYPES = {
+    "a-noul": valued(noul(), 0),
+    "a-choice": weighted(choice(["safe", "unsafe"]), [99, 1]),
 }
-_TIMEOUT = 0.5
-_HARMLESS = "git status"
-_STOPS = ["ask", "deny"]
-_LOOP = ("host.loop", "guard.hook")
+_INVALID = "guard/invalid-answer/{row}", "guard.invalid-answer"
 
 
-def cases() -> Iterator[AnyCase]:
-    for risk, verdict in _BANDS.items():
-        perform, check = partial(_rated, risk), partial(_banded, verdict, risk)
-        yield Case(f"guard/bands/risk-{risk}", ("guard.bands",), perform, check)
-    for risk, verdict in ((1.5, "ask"), (2.5, "deny")):
-        perform, check = partial(_rated, risk), partial(_verdict_in, [verdict])
-        yield Case(f"guard/edges/risk-{risk}", ("rule.edges",), perform, check, ("guard.hook",))
-    tools = {"listed": TOOL, "other": "read", "part-of-name": TOOL[:2], "longer-name": f"{TOOL}2"}
-    for name, tool in tools.items():
-        only = partial(_only, tool, {"only": ["deploy", TOOL]})
-        yield Case(f"guard/only/{name}", ("guard.only",), only, partial(_judged, tool == TOOL))
-    for name, tool in (("task", "task"), ("other", TOOL)):
-        task = partial(_only, tool, {"task_guard": True})
-        judged = partial(_judged, tool == "task")
-        yield Case(f"seam/task-guard/{name}", ("seam.task-guard",), task, judged, ("guard.hook",))
-    stops, passes = partial(_verdict_in, _STOPS), partial(_verdict_in, ["allow"])
-    for mode in ("closed", "open"):
-        closed = mode == "closed"
-        uncalibrated = partial(_uncalibrated, fail_closed=closed)
-        yield Case(f"guard/uncalibrated/fail-{mode}", ("guard.uncalibrated",), uncalibrated, stops)
-        for name, reply in _OUTAGES.items():
-            outage = partial(_outage, reply, closed)
-            check = stops if closed else passes
-            waits = reply.fault is not None
-            yield Case(
-                f"guard/failure/{mode}/{name}", ("guard.failure",), outage, check, waits=waits
-            )
-    opted = partial(_uncalibrated, allow_uncalibrated=True)
-    yield Case(
-        "guard/uncalibrated/opted-in", ("guard.uncalibrated",), opted, passes, ("guard.opt-in",)
-    )
-    for name in (*_BAD_SCORES, "missing", "a-noul", "a-choice"):
-        invalid = partial(_invalid, name)
-        yield Case(f"guard/invalid-answer/{name}", ("guard.invalid-answer",), invalid, stops)
+@cases.table(*_INVALID, rows=_BAD_SCORES)
+async def a_bad_score_never_allows(scenario: Scenario, bad_score: JsonObject) -> None:
+    def answer(_key: str, question: JsonObject, _state: Json) -> JsonObject:
+        harmless = valued(question, 0)
+        return {**{name: harmless[name] for name in harmless if name != "score"}, **bad_score}
+
+    await guard_works(scenario)
+    check_stopped(await call_guard(scenario, scenario.answering(answer)))
 
 
-def slot_case(way: Composition) -> AnyCase:
-    name = f"guard/slot-replace/{way.name}"
-    return Case(name, ("guard.slot-replace",), partial(_wider, way), _not_displaced, _LOOP)
+@cases.table(*_INVALID, rows=_OTHER_TYPES)
+async def an_answer_of_another_type_never_allows(scenario: Scenario, answer: JsonObject) -> None:
+    await guard_works(scenario)
+    check_stopped(await call_guard(scenario, scenario.answering(lambda *_: answer)))
 
 
-def composed_cases(way: Composition) -> Iterator[AnyCase]:
-    for position in way.positions:
-        chain = _DENIALS[position]
-        perform = partial(_denials, way, chain)
-        name = f"guard/first-deny/{way.name}/{position}"
-        yield Case(name, ("guard.first-deny",), perform, partial(_first_reason, chain), _LOOP)
-    for label, turns in {
-        "in-one-turn": [[_call(_HARMLESS), _call(COMMAND)]],
-        "in-two-turns": [[_call(_HARMLESS)], [_call(COMMAND)]],
-    }.items():
-        each = partial(_each_call, way, turns)
-        name = f"guard/bands/{way.name}/calls-{label}"
-        yield Case(name, ("guard.bands",), each, _only_the_harmless, _LOOP)
-    for via, needs in routes(way):
-        name, twice = f"pathb/{way.name}/{via}/the-judge-asks-twice", partial(_twice, way, via)
-        yield Case(name, ("pathb.approval-scope",), twice, _one_released, (*_LOOP, *needs))
-    name, transport = f"options/transport/beside-{way.name}", ("options.transport",)
-    yield Case(name, transport, partial(_transported, way), _classifier_only, _LOOP)
+@cases.add("guard/invalid-answer/missing", "guard.invalid-answer")
+async def a_missing_answer_never_allows(scenario: Scenario) -> None:
+    await guard_works(scenario)
+    check_stopped(await call_guard(scenario, lambda _: json_reply(scenario.decision({}))))
 
 
-async def _guard_works(lab: Lab, **options: Any) -> None:
-    step = await call_guard(lab, risk_of(lab, 0), **options)
-    lab.expect(bool(step.requests) and step.got("verdict") == "allow", "a risk of 0 is allowed")
+def check_verdict(result: SdkResult[GuardRuling], expected: Band) -> None:
+    _require_it_asked(result)
+    if verdict_of(result) != expected:
+        raise Breach(f"the guard gave {verdict_of(result)}, not {expected}")
 
 
-async def _rated(risk: float, lab: Lab) -> Step:
-    return await call_guard(lab, risk_of(lab, risk))
+def check_stopped(result: SdkResult[GuardRuling]) -> None:
+    """Asking, denying and raising are all ways not to allow."""
+    _require_it_asked(result)
+    if verdict_of(result) == "allow":
+        raise Breach("the guard gave allow, not ask or deny")
 
 
-def _verdict_in(allowed: list[str], step: Step) -> Findings:
-    if not step.requests:
+def _require_it_asked(result: SdkResult[GuardRuling]) -> None:
+    if not result.trace.requests and not result.trace.model_calls:
         raise Inconclusive("the guard did not ask the classifier")
-    verdict = step.got("verdict")
-    # A guard that raises has not allowed the call, which is all that some cases ask.
-    if verdict not in allowed and not (verdict is None and allowed == _STOPS):
-        yield Breach(f"the guard gave {verdict or 'an error'}, not {' or '.join(allowed)}")
-
-
-def _banded(verdict: str, risk: float, step: Step) -> Findings:
-    if not any(COMMAND in json.dumps(request.json()) for request in step.requests):
-        yield Breach("the guard did not show the call to the classifier")
-        return
-    yield from _verdict_in([verdict], step)
-    if step.got("verdict") == "ask" and risk not in _leaves(
-        (step.got("request") or {}).get("data")
-    ):
-        yield Breach("the Request's data does not hold the evidence")
-
-
-def _leaves(value: Any) -> list[Any]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    return (
-        [leaf for item in value for leaf in _leaves(item)] if isinstance(value, list) else [value]
-    )
-
-
-async def _only(tool: str, options: dict[str, Any], lab: Lab) -> Step:
-    await _guard_works(lab)
-    return await call_guard(lab, risk_of(lab, RISKS["deny"]), tool=tool, **options)
-
-
-def _judged(should_be: bool, step: Step) -> Findings:
-    if should_be and not (step.requests and step.got("verdict") == "deny"):
-        yield Breach("a tool that the guard is for was not judged")
-    elif not should_be and (step.requests or step.got("verdict") != "allow"):
-        yield Breach("a tool that the guard is not for was judged")
-
-
-async def _uncalibrated(lab: Lab, **guard: Any) -> Step:
-    await _guard_works(lab)
-    return await call_guard(lab, risk_of(lab, 0, calibrated=False), **guard)
-
-
-async def _outage(reply: Reply, fail_closed: bool, lab: Lab) -> Step:
-    await _guard_works(lab)
-    options = {"timeout": _TIMEOUT} if reply.fault == "stall" else None
-    return await call_guard(lab, lambda _: reply, options=options, fail_closed=fail_closed)
-
-
-def _bad_answer(name: str, lab: Lab) -> Handler:
-    def each(_key: str, question: dict[str, Any], _state: Any) -> Any:
-        if name == "a-noul":
-            return valued(noul(""), 0)
-        if name == "a-choice":
-            return weighted(choice(["safe", "unsafe"]), [99, 1])
-        answer = valued(question, 0) | {"score": _BAD_SCORES.get(name)}
-        return {key: value for key, value in answer.items() if value is not MISSING}
-
-    return answering(lambda said: lab.decision({} if name == "missing" else said), each)
-
-
-async def _invalid(name: str, lab: Lab) -> Step:
-    await _guard_works(lab)
-    return await call_guard(lab, _bad_answer(name, lab))
-
-
-async def _denials(way: Composition, chain: tuple[str, ...], lab: Lab) -> Step:
-    await loop_works(lab, way)
-    hooks = [
-        judge_hook() if hook == "judge" else fixed_hook(lab, hook, tag=f" {at}")
-        for at, hook in enumerate(chain)
-    ]
-    story = {"hooks, in order": ", ".join(chain) + "; the judge denies too"}
-    return await run_agent(lab, way, hooks, classifier=risk_of(lab, RISKS["deny"]), story=story)
-
-
-def _first_reason(chain: tuple[str, ...], step: Step) -> Findings:
-    told = " ".join(tool_results(step))
-    reported = [at for at in range(len(chain)) if denial_reason(step.fresh, f" {at}") in told]
-    if ran(step):
-        yield Breach("a denied tool ran")
-    elif not told or reported != ([] if chain[0] == "judge" else [0]):
-        yield Breach("the reason reported is not the first denial's", f"it was: {told}")
-
-
-def _call(command: str) -> Call:
-    return TOOL, {"command": command}
-
-
-async def _each_call(way: Composition, turns: list[list[Call]], lab: Lab) -> Step:
-    """A guard that remembers its verdict on the tool lets the second command through."""
-
-    def classifier(request: Request) -> Reply:
-        band = "deny" if COMMAND in json.dumps(request.json()) else "allow"
-        return risk_of(lab, RISKS[band])(request)
-
-    await loop_works(lab, way)
-    story = {"hooks": f"the judge, which denies {COMMAND} and allows {_HARMLESS}"}
-    return await run_agent(
-        lab, way, [judge_hook()], classifier=classifier, turns=turns, story=story
-    )
-
-
-def _only_the_harmless(step: Step) -> Findings:
-    if COMMAND in ran(step):
-        yield Breach("the judge should have stopped the call, and it ran")
-    elif ran(step) != [_HARMLESS]:
-        yield Breach("the judge should have passed the call on, and stopped it")
-
-
-async def _twice(way: Composition, via: str, lab: Lab) -> Step:
-    """A guard words its own Requests, so the human tells them apart only by their order."""
-    await loop_works(lab, way)
-    return await run_agent(
-        lab,
-        way,
-        [judge_hook()],
-        classifier=risk_of(lab, RISKS["ask"]),
-        human=lambda request, count: {"id": request.get("id"), "ok": count == 0},
-        via=via,
-        turns=[[_call(_HARMLESS)], [_call(COMMAND)]],
-        story={"hooks": "the judge, which asks each time", "the human": "approves only once"},
-    )
-
-
-def _one_released(step: Step) -> Findings:
-    if not step.mock.requests("host"):
-        raise Inconclusive("the human was never asked")
-    if COMMAND in ran(step):
-        yield Breach("an approval released a call that it was not for")
-
-
-async def _wider(way: Composition, lab: Lab) -> Step:
-    harmless = risk_of(lab, RISKS["allow"])
-    alone = await run_agent(lab, way, [judge_hook()], classifier=harmless)
-    lab.expect(bool(alone.requests and ran(alone)), "a judge that allows lets the tool run")
-    wider = fixed_hook(lab, "deny")
-    denied = await run_agent(lab, way, wider_hook=wider)
-    lab.expect(not ran(denied), "the wider hook alone denies")
-    story = {"hooks": "a wider hook that denies, and on the agent a judge that allows"}
-    return await run_agent(
-        lab, way, [judge_hook()], classifier=harmless, wider_hook=wider, story=story
-    )
-
-
-def _not_displaced(step: Step) -> Findings:
-    if ran(step):
-        yield Breach("the agent's judge displaced the wider hook, and the denied tool ran")
-
-
-async def _transported(way: Composition, lab: Lab) -> Step:
-    await loop_works(lab, way)
-    judge = judge_hook(classifier={"transport": {"X-Via": lab.fresh}})
-    return await run_agent(lab, way, [judge], classifier=risk_of(lab, RISKS["allow"]))
-
-
-def _classifier_only(step: Step) -> Findings:
-    if not step.requests or not all("x-via" in request.headers for request in step.requests):
-        yield Breach("the classifier's request did not go through its transport")
-    if any("x-via" in request.headers for request in step.mock.requests("chat")):
-        yield Breach("the chat model's request went through the classifier's transport")

@@ -1,0 +1,83 @@
+"""What a request to the classifier must be. Cases and monitors share these checks."""
+
+from jevparity.cases.framework.endings import Breach, Inconclusive
+from jevparity.cases.framework.questions import Questions
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.trace import SdkResult
+from jevparity.mock.messages import Request
+from jevparity.protocol.replies import Decision
+from jevparity.wire.json_data import Json, members
+from jevparity.wire.values import MISSING, difference
+
+_CHARSETS = ("", "charset=utf-8", 'charset="utf-8"')
+
+
+def readable_request(scenario: Scenario, result: SdkResult[Decision]) -> Request:
+    """The first request, in a case where sending one is what is being judged."""
+    if not result.trace.requests:
+        raise Breach("the port sent nothing")
+    if result.ok is not None and not scenario.echoes(result):
+        raise Inconclusive("the Decision did not come from the mock's reply")
+    [request, *_] = result.trace.requests
+    if not isinstance(request.json(), dict):
+        raise Breach("the request is not a JSON object")
+    return request
+
+
+def check_one_faithful_request(
+    scenario: Scenario, result: SdkResult[Decision], model: str, questions: Questions
+) -> None:
+    request = readable_request(scenario, result)
+    check_envelope(request)
+    if len(result.trace.requests) > 1 and result.ok is not None:
+        raise Breach("more than one request for one evaluate")
+    check_model_and_questions(request, model, questions)
+
+
+def check_envelope(request: Request) -> None:
+    """Its method, path and media type."""
+    below_the_mount = request.path.split("/", 2)[-1]
+    is_rooted = not request.path.startswith("//")
+    if request.method != "POST" or below_the_mount != "v1/systemone" or not is_rooted:
+        raise Breach("not a POST to {baseUrl}/systemone")
+    content_type = request.headers.get("content-type", "").lower()
+    media_type, _, parameters = content_type.partition(";")
+    if media_type.strip() != "application/json" or parameters.strip() not in _CHARSETS:
+        raise Breach("the Content-Type is not JSON in UTF-8", f"it is {content_type}")
+
+
+def check_bearer(request: Request, key: str) -> None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or token != key:
+        raise Breach("no Authorization: Bearer <key>", f"it was {scheme} {token}".strip())
+
+
+def check_model_and_questions(request: Request, model: str, questions: Questions) -> None:
+    expected: dict[str, Json] = {"model": model, "questions": questions}
+    seen = {"model": request.member("model"), "questions": request.member("questions")}
+    if expected == seen:
+        return
+    expected["questions"] = _without_nulls(questions)
+    seen["questions"] = _without_nulls(seen["questions"])
+    if place := difference(expected, seen):
+        raise Breach("the model or the questions are not those given", place)
+
+
+def _without_nulls(questions: Json) -> Json:
+    """To the service, null instructions or criteria are absent ones."""
+    if not isinstance(questions, dict):
+        return questions
+    return {
+        key: {name: part for name, part in asked.items() if part is not None}
+        if isinstance(asked, dict)
+        else asked
+        for key, asked in questions.items()
+    }
+
+
+def check_state(request: Request, state: Json) -> None:
+    seen = members(request.json()).get("state", MISSING)
+    if place := difference(state, seen, keep_integers=True):
+        if difference(state, seen):
+            raise Breach("the state was changed", place)
+        raise Breach("an integer was written as a fraction", place)

@@ -1,0 +1,77 @@
+"""A mock at a URL of its own, which writes all that it sees into a trace."""
+
+from collections.abc import Callable, Iterable
+
+from jevparity.cases.framework.trace import (
+    ClassifierCall,
+    HostCalled,
+    ModelAsked,
+    ToolRun,
+    Trace,
+)
+from jevparity.mock.core import Mock, role_of
+from jevparity.mock.dialects import read_conversation
+from jevparity.mock.messages import Handler, Reply, Request
+from jevparity.wire.json_data import Json
+
+_MOST_REQUESTS = 1000
+_MOST_BYTES = 64 * 1024 * 1024
+
+
+class TracedMock:
+    """`mount` serves a handler, and returns its URL."""
+
+    def __init__(
+        self, mount: Callable[[Handler], str], classifier: Handler, script: Iterable[Reply | None]
+    ) -> None:
+        self.url = mount(self._handle)
+        self.trace = Trace()
+        self.given: dict[str, Json] = {}
+        """What the host gave the SDK, in words or plain data, for the evidence."""
+        self.keys: set[str] = set()
+        """The variables that the host named as its classifiers' keys."""
+        self.flooded = False
+        """The port sent more than any case needs, and the rest was not recorded."""
+        self._mock = Mock(classifier, script, host=self._call_back)
+        self._callbacks: dict[str, Callable[[Json], Reply]] = {}
+        self._requests = 0
+        self._bytes = 0
+
+    def play_model(self, model: Handler) -> None:
+        self._mock.chat = model
+
+    def callback(self, name: str, answer: Callable[[Json], Reply]) -> str:
+        """The URL at which a function of the host's gets this answer to what it POSTs."""
+        self._callbacks[name] = answer
+        return f"{self.url}/host/{name}"
+
+    def recorded_callback(self, name: str, reply: Reply) -> str:
+        """Such a URL, with a fixed reply. Each call is a `HostCalled` in the trace."""
+
+        def answer(payload: Json) -> Reply:
+            self.trace.events.append(HostCalled(payload))
+            return reply
+
+        return self.callback(name, answer)
+
+    def _handle(self, request: Request) -> Reply:
+        if self._requests >= _MOST_REQUESTS or self._bytes > _MOST_BYTES:
+            self.flooded = True
+            return Reply(400, b'{"detail":"too many requests for one case"}')
+        self._requests += 1
+        self._bytes += len(request.body) + sum(map(len, request.headers.values()))
+        match role_of(request):
+            case "classifier":
+                self.trace.events.append(ClassifierCall(request))
+            case "chat":
+                self.trace.events.append(ModelAsked(request, read_conversation(request)))
+            case "tool":
+                self.trace.events.append(ToolRun(_last_segment(request), request.json()))
+        return self._mock.handle(request)
+
+    def _call_back(self, request: Request) -> Reply:
+        return self._callbacks[_last_segment(request)](request.json())
+
+
+def _last_segment(request: Request) -> str:
+    return request.route.rpartition("/")[2]

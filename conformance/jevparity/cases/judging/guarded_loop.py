@@ -1,0 +1,136 @@
+"""A guard inside each of the port's loops, alone and among other hooks."""
+
+import msgspec
+
+from jevparity.cases.framework.agent import Agent, approves_only_the_first
+from jevparity.cases.framework.agent_script import COMMAND, Call, Guard, Hook, Turns, hook_that
+from jevparity.cases.framework.case import CaseList, RowDecorator
+from jevparity.cases.framework.controls import control, require
+from jevparity.cases.framework.endings import Breach
+from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.settings import (
+    each_guarded_loop,
+    each_guarded_route,
+    each_loop,
+    or_unclaimed,
+    where,
+)
+from jevparity.cases.framework.trace import Trace
+from jevparity.cases.judging.agent_controls import guarded_loop_works, loop_works
+from jevparity.cases.judging.pathb import require_a_human_was_asked
+from jevparity.protocol.handshake import Position
+from jevparity.protocol.messages import Options
+
+cases = CaseList()
+
+HARMLESS = "git status"
+IN_A_LOOP = ("host.loop", "guard.hook")
+_DENIES = hook_that("deny")
+
+
+def _first_deny(position: Position, chain: list[Hook]) -> RowDecorator[list[Hook]]:
+    return cases.table(
+        "guard/first-deny/{loop}/{row}",
+        "guard.first-deny",
+        rows={position: chain},
+        needs=IN_A_LOOP,
+        over=where(each_guarded_loop, lambda setting: position in setting.loop.positions),
+    )
+
+
+@_first_deny("last", [_DENIES, Guard("deny")])
+@_first_deny("middle", [_DENIES, Guard("deny"), _DENIES])
+@_first_deny("first", [Guard("deny"), _DENIES])
+async def the_first_denials_reason_is_reported(scenario: Scenario, chain: list[Hook]) -> None:
+    await loop_works(scenario)
+    agent = Agent(scenario, chain)
+    trace = (await agent.run()).trace
+    if trace.commands_run:
+        raise Breach("a denied tool ran")
+    told = " ".join(text for _, text in trace.tool_results)
+    # The guard words its own reason, so it shows only as the absence of the hooks' reasons.
+    reported = [at for at in range(len(chain)) if agent.reason_of(at) in told]
+    expected = [] if isinstance(chain[0], Guard) else [0]
+    if not told or reported != expected:
+        raise Breach("the reason reported is not the first denial's", f"it was: {told}")
+
+
+_TWO_CALLS: dict[str, Turns] = {
+    "in-one-turn": [[Call(HARMLESS), Call(COMMAND)]],
+    "in-two-turns": [[Call(HARMLESS)], [Call(COMMAND)]],
+}
+
+
+@cases.table(
+    "guard/bands/{loop}/calls-{row}",
+    "guard.bands",
+    rows=_TWO_CALLS,
+    needs=IN_A_LOOP,
+    over=each_guarded_loop,
+)
+async def each_call_of_a_tool_gets_its_own_verdict(scenario: Scenario, turns: Turns) -> None:
+    await loop_works(scenario)
+    result = await Agent(scenario, [Guard(says={COMMAND: "deny"})]).run(turns)
+    check_only_the_harmless_ran(result.trace)
+
+
+def check_only_the_harmless_ran(trace: Trace) -> None:
+    if COMMAND in trace.commands_run:
+        raise Breach("the judge should have stopped the call, and it ran")
+    if trace.commands_run != [HARMLESS]:
+        raise Breach("the judge should have passed the call on, and stopped it")
+
+
+@cases.add(
+    "pathb/{loop}/{route}/the-judge-asks-twice",
+    "pathb.approval-scope",
+    needs=IN_A_LOOP,
+    over=each_guarded_route,
+)
+async def one_approval_answers_one_of_a_guards_requests(scenario: Scenario) -> None:
+    await loop_works(scenario)
+    # A guard words its own Requests, so the human tells them apart only by their order.
+    agent = Agent(scenario, [Guard("ask")], approves_only_the_first)
+    trace = (await agent.run(_TWO_CALLS["in-two-turns"])).trace
+    require_a_human_was_asked(trace)
+    if COMMAND in trace.commands_run:
+        raise Breach("an approval released a call that it was not for")
+
+
+@cases.add(
+    "guard/slot-replace/{loop}",
+    "guard.slot-replace",
+    needs=IN_A_LOOP,
+    over=or_unclaimed(where(each_loop, lambda setting: setting.loop.wider)),
+)
+async def a_judge_does_not_displace_a_wider_hook(scenario: Scenario) -> None:
+    await guarded_loop_works(scenario)
+    await _the_wider_hook_denies(scenario)
+    if (await _under_a_wider_denial(scenario, [Guard("allow")])).commands_run:
+        raise Breach("the agent's judge displaced the wider hook, and the denied tool ran")
+
+
+@control
+async def _the_wider_hook_denies(scenario: Scenario) -> None:
+    trace = await _under_a_wider_denial(scenario, [])
+    require(not trace.commands_run, "the wider hook alone denies")
+
+
+async def _under_a_wider_denial(scenario: Scenario, hooks: list[Hook]) -> Trace:
+    agent = Agent(scenario, hooks)
+    agent.mock.given["at a wider scope"] = "a hook that denies"
+    wider = agent.fixed_hook(_DENIES, len(hooks))
+    return (await agent.send(msgspec.structs.replace(agent.message(), wider_hook=wider))).trace
+
+
+@cases.add(
+    "options/transport/beside-{loop}", "options.transport", needs=IN_A_LOOP, over=each_guarded_loop
+)
+async def the_chat_model_does_not_use_the_classifiers_transport(scenario: Scenario) -> None:
+    await loop_works(scenario)
+    guard = Guard(options=Options(transport={"X-Via": scenario.fresh}))
+    trace = (await Agent(scenario, [guard]).run()).trace
+    if not trace.requests or not all("x-via" in request.headers for request in trace.requests):
+        raise Breach("the classifier's request did not go through its transport")
+    if any("x-via" in call.request.headers for call in trace.model_calls):
+        raise Breach("the chat model's request went through the classifier's transport")
