@@ -1,19 +1,19 @@
 """The adapter for jevjudge. It only translates: it sorts, checks and retries nothing."""
 
-import asyncio
 import dataclasses
 import inspect
 import json
 import os
 import platform
 import ssl
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Awaitable, Callable
+from itertools import takewhile
 from types import SimpleNamespace
 from typing import Any
 
 import httpx
-from pipe import Json, events, post, serve, surface, value, warnings_as_events
+import pipe
+from pipe import Json, at_once, events, kept, post, value
 
 import jevjudge as sdk  # YOUR SDK: import it here.
 
@@ -28,9 +28,11 @@ OPTIONS = {
     "client": "client",
     "evaluate": "evaluate",
 }
-ANYWHERE = {
+EVERYTHING = {
     "positions": ["first", "middle", "last"],
     "verdicts": ["allow", "deny", "ask", "rewrite"],
+    "dialect": "openai-chat",
+    "durable": True,
 }
 RULES: dict[str, Callable[..., Any]] = {
     "one": sdk.one,
@@ -48,22 +50,24 @@ def hello(_: Json) -> Json:
         "runtime": f"Python {platform.python_version()}",
         "capabilities": [
             *("wire", "limits", "structured", "canonical", "options", "static", "custom", "llm"),
-            *("chunking", "rules", "host", "guard", "seams"),
+            *("chunking", "rules", "host", "guard", "seams", "scenarios", "reuse", "host.durable"),
+            *("host.recover", "guard.on", "guard.questions", "rules.hysteresis"),
         ],
-        "options": surface(sdk.create_classifier, OPTIONS),
+        "options": pipe.surface(sdk.create_classifier, OPTIONS),
+        "other_clients": ["async"],
         "compositions": [
             {
                 "name": "list",
                 "description": "Agent(before_tool=[a, b]).run",
                 "resume": True,
                 "wider": True,
-            }
-            | ANYWHERE,
+                **EVERYTHING,
+            },
             {
                 "name": "composed",
                 "description": "Agent(before_tool=[compose_before_tool(a, b)]).arun",
-            }
-            | ANYWHERE,
+                **EVERYTHING,
+            },
             {
                 "name": "guardrails",
                 "description": "Agent(guardrails=[a], before_tool=[judge, b]).run",
@@ -95,6 +99,10 @@ def questions(encoded: Any) -> dict[str, sdk.Question]:
 
 
 def classifier(spec: Json) -> sdk.Classifier:
+    return kept(spec, lambda: new_classifier(spec))
+
+
+def new_classifier(spec: Json) -> sdk.Classifier:
     # YOUR SDK: pass on each option that the message has.
     plain = ("style", "base_url", "model", "api_key_env", "timeout", "retries", "headers")
     options = {name: spec[name] for name in plain if name in spec}
@@ -109,6 +117,8 @@ def classifier(spec: Json) -> sdk.Classifier:
         options["request_params"] = value(spec["request_params"])
     if wrapper := spec.get("wrap_body"):
         options["body_transform"] = lambda body: {"model": body.pop("model"), wrapper: body}
+    if mark := spec.get("mark_body"):
+        options["body_transform"] = lambda body: body | {mark: True}
     if "transport" in spec:
         options["transport"] = Tagging(spec["transport"])
     if "on_error" in spec:
@@ -130,12 +140,22 @@ def classifier(spec: Json) -> sdk.Classifier:
     return sdk.create_classifier(**options)
 
 
-def evaluate(message: Json) -> Json:
+def evaluate(message: Json) -> Any:
+    work = evaluated(message)
+    return work if message.get("client") == "async" else at_once(work)
+
+
+async def evaluated(message: Json) -> Json:
     client = classifier(message["classifier"])
+    state, asked = value(message["state"]), questions(message["questions"])
     for variables in message.get("rounds", [{}]):
         os.environ.update(variables)
-        # YOUR SDK: call it, and return its Decision in the shape of a System One reply.
-        decision = client.evaluate(value(message["state"]), questions(message["questions"]))
+        with pipe.watching(message, state, asked):
+            # YOUR SDK: call it, and return its Decision in the shape of a System One reply.
+            if message.get("client") == "async":
+                decision = await client.aevaluate(state, asked)
+            else:
+                decision = client.evaluate(state, asked)
     return decision.to_wire()
 
 
@@ -164,32 +184,50 @@ def single_judge(spec: Json) -> sdk.Judge:
 
 
 def judge(message: Json) -> Json:
-    with warnings_as_events():
-        stages = [single_judge(spec) for spec in message["judges"]]
-    whole = stages[0] if len(stages) == 1 else sdk.tree(*stages)
-    items = [item(spec) for spec in message["items"]]
-    verdict = whole.rule(classifier(message["classifier"]), value(message["state"]), items)
+    def build() -> sdk.Judge:
+        with pipe.warnings_as_events():
+            stages = [single_judge(spec) for spec in message["judges"]]
+        return stages[0] if len(stages) == 1 else sdk.tree(*stages)
+
+    subject = message.get("subject")
+    verdict = kept(message, build).rule(
+        classifier(message["classifier"]),
+        value(message["state"]),
+        [item(spec) for spec in message["items"]],
+        previous=pipe.memory.get(subject) if subject else None,
+    )
+    if subject:
+        pipe.memory[subject] = verdict
     return dataclasses.asdict(verdict)
+
+
+def guard_hook(spec: Json) -> Any:
+    def on(call: Json) -> Json:
+        return {name: call["arguments"][name] for name in spec["on"]}
+
+    more = {text: sdk.Score(text, spec["levels"]) for text in spec.get("more_questions", [])}
+    policy = {name: spec[name] for name in ("allow_uncalibrated", "hysteresis") if name in spec}
+    risk = sdk.judge(
+        on=on if "on" in spec else None,
+        ask={"risk": sdk.Score("How risky is this call?", spec["levels"]), **more},
+        rule=sdk.bands(spec["ask_at"], spec["deny_at"], **policy),
+        fail_closed=spec["fail_closed"],
+    )
+    if spec.get("task_guard"):
+        return risk.as_task_guard(classifier(spec["classifier"]))
+    return risk.as_guardrail(classifier(spec["classifier"]), spec.get("only"))
 
 
 def hook(spec: Json) -> Any:
     if spec["kind"] == "judge":
-        opted_in = spec.get("allow_uncalibrated", False)
-        guard = sdk.judge(
-            ask={"risk": sdk.Score("How risky is this call?", spec["levels"])},
-            rule=sdk.bands(spec["ask_at"], spec["deny_at"], allow_uncalibrated=opted_in),
-            fail_closed=spec["fail_closed"],
-        )
-        if spec.get("task_guard"):
-            return guard.as_task_guard(classifier(spec["classifier"]))
-        return guard.as_guardrail(classifier(spec["classifier"]), spec.get("only"))
+        return kept(spec, lambda: guard_hook(spec))
 
-    def fixed(call: sdk.ToolCall) -> sdk.Ruling:
-        ruling = spec["rulings"].get(call.arguments["command"], {})
-        requests = (sdk.Request(**ruling["request"]),) if "request" in ruling else ()
-        return sdk.Ruling(ruling.get("reason"), requests, ruling.get("arguments"))
+    def hosts_own(call: sdk.ToolCall) -> sdk.Ruling:
+        said = pipe.ruling(spec, call.name, call.arguments)
+        requests = (sdk.Request(**said["request"]),) if "request" in said else ()
+        return sdk.Ruling(said.get("reason"), requests, said.get("arguments"))
 
-    return fixed
+    return hosts_own
 
 
 def guard(message: Json) -> Json:
@@ -201,28 +239,8 @@ def guard(message: Json) -> Json:
     return {"verdict": "allow"}
 
 
-def guardrail(rulings: Json, call: sdk.ToolCall) -> str:
-    return str(rulings.get(call.arguments["command"], {}).get("reason", "allow"))
-
-
-def attached(message: Json) -> Json:
-    """The hooks as arguments of Agent, in the composition that the message names."""
-    specs, guardrails = list(message["hooks"]), []
-    while message["composition"] == "guardrails" and specs and specs[0]["kind"] == "fixed":
-        if any(ruling["verdict"] != "deny" for ruling in specs[0]["rulings"].values()):
-            break
-        guardrails.append(partial(guardrail, specs.pop(0)["rulings"]))
-    if given := message.get("guardrail"):
-
-        async def later(_: sdk.ToolCall) -> Any:
-            await asyncio.sleep(0)
-            return value(given["returns"])
-
-        guardrails.append(later if given["async"] else lambda _: value(given["returns"]))
-    hooks = [hook(spec) for spec in specs]
-    if message["composition"] == "composed":
-        hooks = [sdk.compose_before_tool(*hooks)]
-    return {"guardrails": guardrails, "before_tool": hooks}
+def guardrail(spec: Json) -> Callable[[sdk.ToolCall], str]:
+    return lambda call: str(pipe.ruling(spec, call.name, call.arguments).get("reason", "allow"))
 
 
 def before_llm(spec: Json) -> Any:
@@ -242,37 +260,76 @@ def tool(spec: Json) -> sdk.Tool:
     )
 
 
-def agent(message: Json) -> Json:
-    human, options = message.get("human", {}), attached(message)
-
-    def ask(request: sdk.Request) -> Any:
-        answer = json.loads(post(human["url"], dataclasses.asdict(request)))
+def new_agent(message: Json) -> sdk.Agent:
+    def wait_for(request: sdk.Request) -> Any:
+        [answer] = pipe.ask(message, [dataclasses.asdict(request)])
         return answer and sdk.Answer(**answer)
 
+    specs, composition = message["hooks"], message["composition"]
+    rails = list(takewhile(pipe.can_be_a_guardrail, specs)) if composition == "guardrails" else []
+    hooks = [hook(spec) for spec in specs[len(rails) :]]
+    options: Json = {"guardrails": [guardrail(spec) for spec in rails]}
+    if "guardrail" in message:
+        options["guardrails"].append(pipe.guardrail_of(message["guardrail"]))
     if "tools" in message:
         options["tools"] = [tool(spec) for spec in message["tools"]]
-    if human.get("via") == "wait_for":
-        options["wait_for"] = ask
+    if "wider_hook" in message:
+        options["before_tool"] = [hook(message["wider_hook"])]
+    if pipe.answers_by(message) == "wait_for":
+        options["wait_for"] = wait_for
     if verify := message.get("verify"):
         options["verify"] = sdk.Verified(classifier(verify["classifier"]), reason=verify["reason"])
         options["max_attempts"] = verify["max_attempts"]
     hints = [before_llm(spec) for spec in message.get("before_llm", [])]
-    own = options.pop("before_tool")
-    wider = [hook(message["wider_hook"])] if "wider_hook" in message else []
-    chat = sdk.ChatClient(**message["chat"])
-    actor = sdk.Agent(chat, before_tool=wider, before_llm=hints, **options).guarded(*own)
-    if message["composition"] == "composed":
-        run = LOOP.run(actor.arun(message["prompt"]))
-    else:
-        run = actor.run(message["prompt"])
-    while run.halt and human.get("via") == "resume" and (answer := ask(run.halt.request)):
-        run = actor.resume(sdk.Halt.from_json(run.halt.to_json()), answer)
-    pending = {"request": dataclasses.asdict(run.halt.request)} if run.halt else {}
-    return {"status": run.status, "text": run.text} | pending
+    actor = sdk.Agent(sdk.ChatClient(**message["chat"]), before_llm=hints, **options)
+    if composition == "composed":
+        return actor.guarded(sdk.compose_before_tool(*hooks))
+    return actor.guarded(*hooks)
+
+
+def agent(message: Json) -> Any:
+    work = run_to_its_end(message)
+    return work if message["composition"] == "composed" else at_once(work)
+
+
+async def run_to_its_end(message: Json) -> Json:
+    actor = kept(message, lambda: new_agent(message))
+    is_async = message["composition"] == "composed"
+
+    async def resume(*point: Any) -> sdk.Run:
+        return await actor.aresume(*point) if is_async else actor.resume(*point)
+
+    async def start() -> sdk.Run:
+        if saved := message.get("resume"):
+            return await resume(
+                sdk.Halt.from_json(saved["saved"]), sdk.Answer(**saved["answers"][0])
+            )
+        return await actor.arun(message["prompt"]) if is_async else actor.run(message["prompt"])
+
+    async def recovering(step: Awaitable[sdk.Run]) -> sdk.Run:
+        try:
+            return await step
+        except sdk.ClassifierError as error:
+            if not message.get("recover") or (point := sdk.checkpoint_of(error)) is None:
+                raise
+            return await resume(point)
+
+    run = await recovering(start())
+    while run.halt and pipe.answers_by(message) == "resume":
+        [answer] = pipe.ask(message, [dataclasses.asdict(run.halt.request)])
+        if answer is None:
+            break
+        run = await recovering(resume(run.halt, sdk.Answer(**answer)))
+    ending = {"status": run.status, "text": run.text}
+    if run.halt is None:
+        return ending
+    saved = {"saved": run.halt.to_json()} if message.get("save") else {}
+    return {**ending, "request": dataclasses.asdict(run.halt.request), **saved}
 
 
 def route(message: Json) -> Json:
-    router = sdk.AgentRouter(classifier(message["classifier"]), map(item, message["agents"]))
+    agents = [item(spec) for spec in message["agents"]]
+    router = kept(message, lambda: sdk.AgentRouter(classifier(message["classifier"]), agents))
     return dataclasses.asdict(router(message["task"]))
 
 
@@ -285,8 +342,6 @@ OPERATIONS = {
     operation.__name__: operation
     for operation in (hello, evaluate, defaults, judge, guard, agent, route, lint_team)
 }
-LOOP = asyncio.Runner()
 
 if __name__ == "__main__":
-    with LOOP:
-        serve(OPERATIONS, sdk.ClassifierError)  # YOUR SDK: the base class of its own errors.
+    pipe.serve(OPERATIONS, sdk.ClassifierError)  # YOUR SDK: the base class of its own errors.

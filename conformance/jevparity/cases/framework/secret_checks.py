@@ -10,6 +10,8 @@ from jevparity.cases.framework.trace import SdkResult
 _TELLING_LENGTH = 12
 # A logged reply holds the time, which would make each report differ from the last.
 _DATE = re.compile(r"\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT")
+# What an HTTP library logs at debug level is its own doing, and not the SDK's.
+_HTTP_LIBRARY_DEBUG = re.compile(r"DEBUG:(httpcore|httpx|hpack|urllib3|aiohttp|h11|h2)\w*[.:]")
 
 
 @cache
@@ -27,5 +29,5 @@ def check_not_disclosed(result: SdkResult[object], secret: str) -> None:
     if leak.search(repr(result.callbacks)):
         raise Breach("a secret is in a metric")
     for line in result.log.splitlines():
-        if leak.search(line):
+        if leak.search(line) and not _HTTP_LIBRARY_DEBUG.match(line):
             raise Breach("a secret is in the log", _DATE.sub("<date>", line))
