@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 import jevjudge
 from examples.game2048.__main__ import main
 from examples.game2048.summary import MOCK_WARNING
-from jevparity.mock.chat import completion
+from jevparity.mock.dialects import scripted_model
 from jevparity.mock.messages import Reply
 from jevparity.mock.structured import StructuredModel, schema_of
 from tests.support import ROOT
@@ -104,7 +104,7 @@ def test_a_price_of_zero_is_a_price(match, jev_server):
     ("said", "cause"), [('{"move": "sideways"}', "not legal"), ("Left!", "names no move")]
 )
 def test_a_bad_move_is_shown_and_nothing_is_played_in_its_place(match, jev_server, said, cause):
-    jev_server.mock.chat = lambda _request: completion({"content": said})
+    jev_server.mock.chat = scripted_model([], said)
     done = match("--llm", jev_server.url, "--player", "llm-only")
     game = match.game("llm-only")
     assert [turn["move"] for turn in game["turns"]] == [None] * 3

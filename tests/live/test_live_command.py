@@ -17,9 +17,9 @@ from jevparity.cli import main
 from jevparity.live.probes import BUNDLED, load_probes
 from jevparity.live.report import MOCK_WARNING
 from jevparity.mock.answers import decision, valued
-from jevparity.mock.chat import completion
+from jevparity.mock.dialects import scripted_model
 from jevparity.mock.messages import Reply, json_reply
-from jevparity.mock.structured import StructuredModel
+from jevparity.mock.structured import Sampling, StructuredModel
 
 KEY, LLM_KEY = "fake-systemone-0123456789", "sk-pretend-chat-abcdefgh"
 CHAT = StructuredModel("chat-mock", "shipping", 2, {})
@@ -188,7 +188,7 @@ def test_a_malformed_reply_fails_the_run(live, jev_server, reply, cause):
 
 
 def test_prose_from_the_chat_model_is_malformed(live, jev_server):
-    jev_server.mock.chat = lambda _: completion({"content": "I cannot say."})
+    jev_server.mock.chat = scripted_model([], "I cannot say.")
     assert live("--llm", jev_server.url).exit_code == 1
 
 
@@ -221,7 +221,7 @@ def test_an_absent_cost_is_not_zero(live, jev_server, usages, cost, shown):
 
 @pytest.mark.parametrize(("option", "count"), [("--logprobs", 2), ("--no-logprobs", 0)])
 def test_it_counts_the_answers_that_came_from_logprobs(live, jev_server, option, count):
-    jev_server.mock.chat = replace(CHAT, odds={"2": {"2": 0.5, "3": 0.5}})
+    jev_server.mock.chat = replace(CHAT, sampling=Sampling({"2": [{"2": 0.5, "3": 0.5}]}))
     live("--llm", jev_server.url, option, "--llm-params", '{"temperature": 0}', probes=PROBE)
     assert live.backend["totals"]["from_logprobs"] == count
     assert [r.member("temperature") for r in jev_server.mock.requests("chat")] == [0, 0]
