@@ -84,6 +84,8 @@ class PortReport(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """For each canonical case, the digest of the captured bytes."""
     spellings: dict[str, str] = {}
     """How the port spelt numbers in state. An observation, never judged."""
+    observations: dict[str, str] = {}
+    """Other things that were recorded and never judged, each under a few words on what it is."""
     reproductions: dict[str, str] = {}
     results: list[Result]
 

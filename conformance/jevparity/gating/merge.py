@@ -57,6 +57,7 @@ def _joined(shards: list[PortReport]) -> PortReport:
         finished=all(shard.finished for shard in shards),
         digests={r.case: digests[r.case] for r in results if r.case in digests},
         spellings={n: text for shard in shards for n, text in shard.spellings.items()},
+        observations={n: text for shard in shards for n, text in shard.observations.items()},
         reproductions={n: text for shard in shards for n, text in shard.reproductions.items()},
     )
     apply_known(joined, (entry for shard in shards for entry in shard.known_failures))
