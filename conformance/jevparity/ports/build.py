@@ -17,12 +17,13 @@ import msgspec
 
 from jevparity.errors import KitError
 from jevparity.files import replacing
-from jevparity.ports import git, toolchains
+from jevparity.ports import git, packages, runtimes, toolchains
 from jevparity.ports.children import Children
-from jevparity.ports.config import Port
+from jevparity.ports.config import Build, Port
 from jevparity.ports.environment import build_environment, cache_folder
 
 BUILD_SECONDS = 900
+_OLDEST_NODE = ">=20"
 _RECORD, _LOCK = ".built", ".lock"
 
 Digests = dict[str, str]
@@ -53,13 +54,18 @@ def build_folder(port: Port) -> Path:
 
 def expand(port: Port, text: str) -> str:
     """Fill in the placeholders of a command's argument or an `env` value."""
-    values = {"python": sys.executable, "build": build_folder(port), "sdk": sdk_argument(port)}
+    folder = build_folder(port)
+    python = packages.python_in(folder) if port.config.python else sys.executable
+    values = {"python": python, "build": folder, "sdk": sdk_argument(port)}
     return re.sub(r"\{(python|build|sdk)\}", lambda found: str(values[found[1]]), text)
 
 
 def port_environment(port: Port) -> dict[str, str]:
     own = {name: expand(port, value) for name, value in port.config.env.items()}
-    return {"PATH": toolchains.search_path()} | own
+    folders = [toolchains.search_path()]
+    if port.config.node:
+        folders.insert(0, str(packages.node_in(build_folder(port)).parent))
+    return {"PATH": os.pathsep.join(folders)} | own
 
 
 def outputs_in_sdk(port: Port) -> set[str]:
@@ -70,8 +76,9 @@ def outputs_in_sdk(port: Port) -> set[str]:
 
 async def build(port: Port, children: Children, read_sdk: Callable[[], Digests]) -> None:
     """Run the build's commands, unless `build.inputs` and the SDK are as they were last time."""
-    toolchains.require(port.config.programs)
-    if port.config.build is None:
+    config = port.config
+    toolchains.require(config.programs)
+    if not (config.build or config.python or config.node):
         return
     folder = build_folder(port)
     try:
@@ -79,19 +86,56 @@ async def build(port: Port, children: Children, read_sdk: Callable[[], Digests])
         async with _locked(folder / _LOCK):
             last, recipe = _last_build(port), _recipe(port)
             before = await asyncio.to_thread(read_sdk)
-            if last and recipe is not None and (last.recipe, last.sdk) == (recipe, before):
+            is_same = last and recipe is not None and (last.recipe, last.sdk) == (recipe, before)
+            if is_same and _has_runtimes(port):
                 return
             outputs = last.outputs if last else set()
             # What was compiled from a file that is now deleted would stay, and be tested.
             if last and last.sdk.keys() - before.keys() - outputs:
                 _empty(folder)
             _save(port, _Record(None, before, outputs))
-            for command in port.config.build.commands:
+            await _install_packages(port, children)
+            for command in config.build.commands if config.build else []:
                 await _run(port, [expand(port, argument) for argument in command], children)
             after = await asyncio.to_thread(read_sdk)
             _save(port, _record_of(port, recipe, before, after, outputs))
     except OSError as error:
         raise KitError(f"the build could not run: {error}") from None
+
+
+def _has_runtimes(port: Port) -> bool:
+    """A build only links to its Python or Node, which may since have been uninstalled."""
+    folder = build_folder(port)
+    has_python = port.config.python is None or packages.python_in(folder).exists()
+    return has_python and (port.config.node is None or packages.node_in(folder).exists())
+
+
+async def _install_packages(port: Port, children: Children) -> None:
+    folder, commands = build_folder(port), []
+    if python := port.config.python:
+        interpreter = Path(sys.executable)
+        if python.version:
+            interpreter = await _runtime(port, runtimes.PYTHON, python.version, children)
+        names = [expand(port, name) for name in python.packages]
+        from_source = port.working_copy() is not None
+        commands += packages.python_commands(interpreter, folder, names, from_source=from_source)
+    if node := port.config.node:
+        program = await _runtime(port, runtimes.NODE, node.version or _OLDEST_NODE, children)
+        packages.link_node(program, folder)
+        commands += packages.node_commands(folder, [expand(port, name) for name in node.packages])
+    for command in commands:
+        await _run(port, command, children)
+
+
+async def _runtime(port: Port, runtime: runtimes.Runtime, wanted: str, children: Children) -> Path:
+    """The program of that version, installed first if this machine has none."""
+    prefix = runtimes.conda_prefix(runtime, wanted)
+    prefix.parent.mkdir(exist_ok=True)
+    async with _locked(prefix.with_name(prefix.name + _LOCK)):
+        if found := await asyncio.to_thread(runtimes.find, runtime, wanted):
+            return found
+        await _run(port, runtimes.install_command(runtime, wanted), children)
+        return prefix / "bin" / runtime.program
 
 
 def _record_of(
@@ -152,14 +196,16 @@ async def _locked(path: Path) -> AsyncIterator[None]:
 
 
 def _recipe(port: Port) -> str | None:
-    """A digest of the commands, their programs and `build.inputs`. None if there are no inputs."""
+    """A digest of all that the build is made with. None if its commands name no inputs."""
     config = port.config
-    if config.build is None or config.build.inputs is None:
+    steps = config.build or Build(commands=[], inputs=[])
+    if steps.inputs is None:
         return None
     programs = [os.path.realpath(toolchains.find(name) or "") for name in config.programs]
-    facts = config.build.commands, config.env, [(p, os.path.getmtime(p)) for p in programs]
+    dated = [(program, os.path.getmtime(program)) for program in programs]
+    facts = steps.commands, config.python, config.node, config.env, dated
     total = hashlib.sha256(repr(facts).encode())
-    for pattern in config.build.inputs:
+    for pattern in steps.inputs:
         # `dir/**` is meant to match files, which pathlib does only from Python 3.13.
         found = port.folder.glob(f"{pattern}/*" if pattern.endswith("**") else pattern)
         files = sorted(path for path in found if path.is_file())

@@ -27,6 +27,11 @@ class SdkConfig(msgspec.Struct, frozen=True):
     release: str | None = None
 
 
+class RuntimeConfig(msgspec.Struct, frozen=True):
+    version: str | None = None
+    packages: list[str] = []
+
+
 class Config(msgspec.Struct, frozen=True):
     """fixtures/schemas/port.json describes each key."""
 
@@ -38,6 +43,8 @@ class Config(msgspec.Struct, frozen=True):
     processes: int = 8
     env: dict[str, str] = {}
     programs: list[str] = []
+    python: RuntimeConfig | None = None
+    node: RuntimeConfig | None = None
     build: Build | None = None
     sdk: SdkConfig = SdkConfig()
     requires: list[str] = []

@@ -40,9 +40,13 @@ def require(programs: Iterable[str]) -> None:
             raise KitError(f"the program {program!r} is not on PATH: {remedy}")
 
 
+def conda_program() -> str | None:
+    return next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
+
+
 def install_command() -> list[str]:
     """The command that installs every toolchain into the cache."""
-    manager = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
+    manager = conda_program()
     if manager is None:
         raise KitError("installing the toolchains needs micromamba, mamba or conda on PATH")
     file = FIXTURES / "toolchains.yml"
