@@ -80,9 +80,16 @@ def leftovers(folder):
 
 
 def need_programs(*programs):
+    """Their paths. Skips the test if one is missing."""
     for program in programs:
         if toolchains.find(program) is None:
             pytest.skip(f"{program} is not installed: run `jevparity toolchains --install`")
+    return [toolchains.find(program) for program in programs]
+
+
+def need_strace():
+    if shutil.which("strace") is None:
+        pytest.skip("strace is not installed")
 
 
 def need_port(name):
