@@ -30,6 +30,7 @@ _EXAMPLES = 1000
     help="Where fixtures go.",
 )
 @options.sdk
+@options.python
 @options.strict
 @options.known
 def fuzz(
@@ -40,6 +41,7 @@ def fuzz(
     seconds: float | None,
     out: Path,
     sdk: str | None,
+    python: str | None,
     strict: bool,
     known: tuple[str, ...],
 ) -> None:
@@ -57,7 +59,8 @@ def fuzz(
     from jevparity.running.runner import make_plan
     from jevparity.running.signals import until_interrupted
 
-    plan = make_plan([*ports, *(bundled_names() if every else [])], [], list(known), sdk, seed)
+    specs = [*ports, *(bundled_names() if every else [])]
+    plan = make_plan(specs, [], list(known), sdk, seed, python)
     examples = examples or (None if seconds else _EXAMPLES)
     lines = []
 

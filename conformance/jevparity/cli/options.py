@@ -13,6 +13,11 @@ known = click.option(
 sdk = click.option(
     "--sdk", metavar="VERSION|PATH", help="Another release, or a working copy, of a real SDK."
 )
+python = click.option(
+    "--python",
+    metavar="PATH",
+    help="The interpreter for a FILE.py. Default: the active environment's, or else the kit's.",
+)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**53), help="Seed of the fresh values. Default: a new one."
 )

@@ -33,6 +33,7 @@ def withdraw_reports(arguments: list[str]) -> None:
     "--profile", "profiles", multiple=True, metavar="NAME", help="Hold each port to this profile."
 )
 @options.sdk
+@options.python
 @options.seed
 @options.strict
 @options.known
@@ -45,6 +46,7 @@ def run(
     fixtures: tuple[str, ...],
     profiles: tuple[str, ...],
     sdk: str | None,
+    python: str | None,
     seed: int | None,
     strict: bool,
     known: tuple[str, ...],
@@ -52,8 +54,8 @@ def run(
 ) -> None:
     """Run the suite on each PORT.
 
-    A PORT is a bundled name, a port.toml or its folder. The default is the port.toml in this
-    folder, or else `reference`.
+    A PORT is a FILE.py or FILE.mjs that defines evaluate(options, state, questions), a port.toml
+    or its folder, or a bundled name. The default is the port.toml here, or else `reference`.
     """
     import gc
 
@@ -69,7 +71,7 @@ def run(
     gc.set_threshold(50_000, 20, 100)
     specs = [*ports, *(bundled_names() if every else [])]
     chosen = selection(expression, shard)
-    plan = runner.make_plan(specs, list(fixtures), list(known), sdk, seed)
+    plan = runner.make_plan(specs, list(fixtures), list(known), sdk, seed, python)
     plan.selection = chosen
     plan.profiles = runner.profiles_named(profiles)
     with progress_display("cases") as progress:

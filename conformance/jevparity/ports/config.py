@@ -10,6 +10,7 @@ import msgspec
 from jevparity import catalogue
 from jevparity.errors import KitError, unknown
 from jevparity.files import DRIVERS
+from jevparity.ports import one_function
 from jevparity.results import KnownFailure
 from jevparity.schemas import read_checked_toml
 
@@ -55,13 +56,15 @@ class Config(msgspec.Struct, frozen=True):
 
 
 class Port(msgspec.Struct, frozen=True):
-    """`spec` is how the user named it, and `sdk` their `--sdk`."""
+    """`spec` is how the user named it, `sdk` their `--sdk`, and `python` their `--python`."""
 
     config: Config
     folder: Path
     spec: str
     bundled: bool
     sdk: str | None = None
+    python: str | None = None
+    is_one_function: bool = False
 
     def working_copy(self) -> Path | None:
         """The SDK's folder or archive. None if a release is under test."""
@@ -86,12 +89,16 @@ def bundled_names() -> list[str]:
     return sorted(names, key=lambda name: (name != "reference", name))
 
 
-def load_ports(specs: Iterable[str], sdk: str | None = None) -> list[Port]:
-    """Read each port that the user named: a bundled name, a port.toml, or its folder."""
-    ports = [load_port(spec, sdk) for spec in dict.fromkeys(specs) or [default_spec()]]
+def load_ports(
+    specs: Iterable[str], sdk: str | None = None, python: str | None = None
+) -> list[Port]:
+    """Read each port named: a bundled name, a port.toml or its folder, or one function's file."""
+    ports = [load_port(spec, sdk, python) for spec in dict.fromkeys(specs) or [default_spec()]]
+    if python is not None and all(port.python is None for port in ports):
+        raise KitError("--python is for a FILE.py; a port.toml asks for its Python under [python]")
     names = [port.config.name for port in ports]
     for name in {name for name in names if names.count(name) > 1}:
-        raise KitError(f"two ports are named {name!r}; change `name` in one port.toml")
+        raise KitError(f"two ports are named {name!r}; rename one, or change its `name`")
     takers = [port for port in ports if port.sdk]
     if sdk is not None and len(takers) != 1:
         raise KitError(
@@ -101,9 +108,11 @@ def load_ports(specs: Iterable[str], sdk: str | None = None) -> list[Port]:
     return ports
 
 
-def load_port(spec: str, sdk: str | None = None) -> Port:
+def load_port(spec: str, sdk: str | None = None, python: str | None = None) -> Port:
     bundled = spec in bundled_names()
     path = DRIVERS / spec if bundled else Path(spec)
+    if path.suffix in one_function.SUFFIXES and not path.is_dir():
+        return _one_function_port(spec, python)
     if not path.exists():
         raise KitError(
             f"{unknown('port', spec, bundled_names())} (or give the path of a port.toml)"
@@ -124,6 +133,15 @@ def load_port(spec: str, sdk: str | None = None) -> Port:
             raise KitError(f"--sdk {port.sdk}: neither a version nor a path that exists")
         raise KitError(f"{file}: sdk.path: {config.sdk.path!r} does not exist")
     return port
+
+
+def _one_function_port(spec: str, python: str | None) -> Port:
+    file = Path(os.path.realpath(spec))
+    if not file.is_file():
+        raise KitError(f"{spec}: there is no such file")
+    config = msgspec.convert(one_function.settings(file, python), Config)
+    python = python if file.suffix == ".py" else None
+    return Port(config, file.parent, spec, bundled=False, python=python, is_one_function=True)
 
 
 def check_known(entries: Iterable[KnownFailure]) -> None:

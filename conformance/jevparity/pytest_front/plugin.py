@@ -28,6 +28,7 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     add("--jevparity-fixtures", action="append", default=[], metavar="PATH", help="Your fixtures.")
     add("--jevparity-known", action="append", default=[], metavar="FILE", help="Known failures.")
     add("--jevparity-sdk", metavar="VERSION|PATH", help="Another release, or a working copy.")
+    add("--jevparity-python", metavar="PATH", help="The interpreter for a FILE.py.")
     add(
         "--jevparity-profile",
         action="append",

@@ -86,6 +86,7 @@ class SuitePlugin:
                 option.jevparity_known,
                 option.jevparity_sdk,
                 option.jevparity_seed,
+                option.jevparity_python,
             )
             self._plan.profiles = runner.profiles_named(option.jevparity_profile)
 

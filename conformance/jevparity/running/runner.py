@@ -23,6 +23,7 @@ from jevparity.ports.process import AdapterFault
 from jevparity.protocol import Hello
 from jevparity.results import KnownFailure, PortReport, Report, Result
 from jevparity.running.descriptors import reserve_descriptors
+from jevparity.running.first_call import open_and_try
 from jevparity.running.judging import Evidence, Judged, fault_evidence, result
 from jevparity.running.provenance import actual_source, declared_source
 from jevparity.running.scheduling import judge_all, ports_at_once
@@ -59,9 +60,14 @@ class Plan:
 
 
 def make_plan(
-    specs: list[str], fixtures: list[str], known: list[str], sdk: str | None, seed: int | None
+    specs: list[str],
+    fixtures: list[str],
+    known: list[str],
+    sdk: str | None,
+    seed: int | None,
+    python: str | None = None,
 ) -> Plan:
-    ports = load_ports(specs, sdk)
+    ports = load_ports(specs, sdk, python)
     reserve_descriptors(ports)
     for port in ports:
         for entry in port.config.known_failures:
@@ -129,7 +135,8 @@ def handshakes(plan: Plan) -> list[Hello | None]:
 async def open_session(session: Session) -> tuple[Hello | None, str, Evidence]:
     """The handshake; or else why there is none, with the evidence."""
     try:
-        return await session.open(), "", ()
+        hello = await (open_and_try(session) if session.port.is_one_function else session.open())
+        return hello, "", ()
     except KitError as error:
         cause, _, output = str(error).partition("\n")
         evidence = (("Output", session.clean(output, tail=True)),) if output.strip() else ()
@@ -144,6 +151,8 @@ def blank_port_report(port: Port, plan: Plan) -> PortReport:
     rerun = [port.spec if port.bundled else _relative(port.spec)]
     if port.sdk:
         rerun += ["--sdk", _relative(port.sdk) if port.working_copy() else port.sdk]
+    if port.python:
+        rerun += ["--python", _relative(port.python) if os.sep in port.python else port.python]
     for path in plan.fixture_paths:
         rerun += ["--fixtures", _relative(path)]
     return PortReport(
@@ -226,6 +235,8 @@ class _PortRun:
                 report.digests[case.name] = judged.digest
             for number, spelling in judged.spellings.items():
                 report.spellings[number] = session.clean(spelling)
+            for topic, seen in judged.observations.items():
+                report.observations[topic] = session.clean(seen)
 
 
 def _as_reported(found: Result, late: AdapterFault | None, session: Session) -> Result:

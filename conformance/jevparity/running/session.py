@@ -42,7 +42,7 @@ class Session:
         self.hello: protocol.Hello | None = None
         """As the adapter said it. A report holds `shown_hello`."""
         places = {"build": build.build_folder(port), "port": port.folder}
-        if port.names_working_copy() and (copy := port.working_copy()):
+        if port.names_working_copy() and not port.is_one_function and (copy := port.working_copy()):
             places = {"sdk": copy} | places
         self.redact = Redactor(places)
         self._redact_handshake = Redactor(places, keep_words=True)
