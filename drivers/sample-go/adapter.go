@@ -14,19 +14,23 @@ import (
 var ctx = context.Background()
 
 func main() {
-	// YOUR SDK: the type of its own errors.
-	serve[*jev.Error](map[string]func(message) any{
-		"hello": hello, "evaluate": evaluate, "judge": judge, "guard": guard, "agent": agent,
-	})
+	// YOUR SDK: the type of its own errors, and where they keep the HTTP status.
+	serve(
+		operations{"hello": hello, "evaluate": evaluate, "judge": judge, "guard": guard, "agent": agent},
+		func(err *jev.Error) int { return err.Status },
+	)
 }
 
 func hello(message) any {
 	// YOUR SDK: name it, and claim only what it has. Start with "wire".
 	return object{
-		"protocol":     1,
-		"sdk":          object{"name": "sample-go", "version": "1.0.0"},
-		"runtime":      "Go " + runtime.Version()[len("go"):],
-		"capabilities": []string{"wire", "structured", "canonical", "static", "rules", "host", "guard"},
+		"protocol": 1,
+		"sdk":      object{"name": "sample-go", "version": "1.0.0", "location": sourceOf(jev.NewEndpoint)},
+		"runtime":  "Go " + runtime.Version()[len("go"):],
+		"capabilities": []string{
+			"wire", "structured", "canonical", "static", "rules", "host", "guard",
+			"scenarios", "reuse", "host.durable", "rules.hysteresis", "guard.on", "guard.questions",
+		},
 		"lacks": object{
 			"ordered-maps":       "Go's maps have no order",
 			"async-hooks":        "Go has no promises: a hook that waits just blocks",
@@ -36,7 +40,8 @@ func hello(message) any {
 			"name": "list", "description": "Agent{Hooks: []Hook{a, b}}.Run",
 			"positions": []string{"first", "middle", "last"},
 			"verdicts":  []string{"allow", "deny", "ask"},
-			"resume":    true, "wider": true,
+			"resume":    true, "durable": true, "wider": true,
+			"dialect": "openai-chat", "streams": false,
 		}},
 	}
 }
@@ -71,6 +76,10 @@ func endpoint(spec classifierSpec) jev.Endpoint {
 }
 
 func classifier(spec classifierSpec) jev.Classifier {
+	return kept(spec.Keep, func() jev.Classifier { return newClassifier(spec) })
+}
+
+func newClassifier(spec classifierSpec) jev.Classifier {
 	// YOUR SDK: pass on each option that the message has.
 	if spec.Style == "static" {
 		static := jev.Static{}
@@ -87,8 +96,11 @@ func classifier(spec classifierSpec) jev.Classifier {
 }
 
 func evaluate(m message) any {
-	// YOUR SDK: call it, and return its Decision in the shape of a System One reply.
-	return must(classifier(m.Classifier).Evaluate(ctx, value(m.State), questions(m.Questions)))
+	client, state, asked := classifier(m.Classifier), value(m.State), questions(m.Questions)
+	return evaluating(m, []any{state, asked}, func() (jev.Decision, error) {
+		// YOUR SDK: call it, and return its Decision in the shape of a System One reply.
+		return client.Evaluate(ctx, state, asked)
+	})
 }
 
 func rule(spec ruleSpec) jev.Rule {
@@ -100,6 +112,10 @@ func rule(spec ruleSpec) jev.Rule {
 	case "at_least":
 		return jev.AtLeast(spec.Threshold)
 	}
+	return bands(spec.bandsSpec)
+}
+
+func bands(spec bandsSpec) jev.Rule {
 	return must(jev.Bands{
 		AskAt: spec.AskAt, DenyAt: spec.DenyAt, Expected: spec.Expected,
 		Hysteresis: spec.Hysteresis, AllowUncalibrated: spec.AllowUncalibrated,
@@ -114,52 +130,61 @@ func stage(spec judgeSpec) jev.Judge {
 		built.Ask = jev.Always(questions(spec.Questions))
 	}
 	if spec.On != nil {
-		built.On = func(state any) any {
-			seen := object{}
-			for _, key := range spec.On {
-				seen[key] = state.(object)[key]
-			}
-			return seen
-		}
+		built.On = func(state any) any { return pick(state, spec.On) }
 	}
 	return built
 }
 
 func judge(m message) any {
 	// YOUR SDK: build its judges, and return its Verdict.
-	var tree jev.Tree
-	for _, spec := range m.Judges {
-		tree = append(tree, stage(spec))
-	}
-	subject := jev.Subject{State: value(m.State)}
+	tree := kept(m.Keep, func() (stages jev.Tree) {
+		for _, spec := range m.Judges {
+			stages = append(stages, stage(spec))
+		}
+		return stages
+	})
+	last := kept(m.Subject, func() *jev.Verdict { return &jev.Verdict{} })
+	subject := jev.Subject{State: value(m.State), Previous: last.Kept}
 	for _, item := range m.Items {
 		subject.Items = append(subject.Items, jev.Item{Name: item.Name, Description: item.Description})
 	}
-	return must(tree.Decide(ctx, classifier(m.Classifier), subject))
+	*last = must(tree.Decide(ctx, classifier(m.Classifier), subject))
+	return *last
+}
+
+func newGuard(spec hookSpec) jev.Hook {
+	// YOUR SDK: its guard.
+	asked := jev.Questions{"risk": jev.Score{Instructions: "How risky is this call?", Levels: spec.Levels}}
+	for _, text := range spec.MoreQuestions {
+		asked[text] = jev.Score{Instructions: text, Levels: spec.Levels}
+	}
+	risk := jev.Judge{Ask: jev.Always(asked), Rule: bands(spec.bandsSpec)}
+	if spec.On != nil {
+		risk.On = func(call any) any { return pick(call.(object)["arguments"], spec.On) }
+	}
+	built := jev.Guard{Judge: risk, Classifier: classifier(spec.Classifier), Only: spec.Only, FailOpen: !spec.FailClosed}
+	return built.Hook
 }
 
 func hook(spec hookSpec) jev.Hook {
-	// YOUR SDK: its guard, and a host's own hook.
 	if spec.Kind == "judge" {
-		risk := jev.Score{Instructions: "How risky is this call?", Levels: spec.Levels}
-		return jev.Guard{
-			Judge:      jev.Judge{Ask: jev.Always(jev.Questions{"risk": risk}), Rule: rule(spec.ruleSpec)},
-			Classifier: classifier(spec.Classifier), Only: spec.Only, FailOpen: !spec.FailClosed,
-		}.Hook
+		return kept(spec.Keep, func() jev.Hook { return newGuard(spec) })
 	}
-	return func(_ context.Context, call jev.ToolCall) jev.Ruling {
-		switch ruling := spec.Rulings[call.Arguments["command"].(string)]; ruling.Verdict {
+	// YOUR SDK: a host's own hook.
+	return func(_ context.Context, call jev.ToolCall) (jev.Ruling, error) {
+		said, err := spec.ruling(call.Name, call.Arguments)
+		switch said.Verdict {
 		case "deny":
-			return jev.Deny(ruling.Reason)
+			return jev.Deny(said.Reason), nil
 		case "ask":
-			return jev.Ask(parse[jev.Request](ruling.Request))
+			return jev.Ask(parse[jev.Request](said.Request)), nil
 		}
-		return jev.Ruling{}
+		return jev.Ruling{}, err
 	}
 }
 
 func guard(m message) any {
-	ruling := hook(m.Guard)(ctx, parse[jev.ToolCall](m.Call))
+	ruling := must(hook(m.Guard)(ctx, parse[jev.ToolCall](m.Call)))
 	if ruling.Denied {
 		return object{"verdict": "deny", "reason": ruling.Reason}
 	}
@@ -169,8 +194,16 @@ func guard(m message) any {
 	return object{"verdict": "allow"}
 }
 
-func agent(m message) any {
-	// YOUR SDK: build its agent, with any built-in tools off, and run it.
+// approval gives the zero value for no Answer.
+func approval(given *answer) jev.Approval {
+	if given == nil {
+		return jev.Approval{}
+	}
+	return jev.Approval(*given)
+}
+
+func newAgent(m message) jev.Agent {
+	// YOUR SDK: build its agent, with any built-in tools off.
 	actor := jev.Agent{Runtime: jev.Runtime{Chat: endpoint(m.Chat)}}
 	for _, spec := range m.Tools {
 		run := func(_ context.Context, arguments object) (string, error) {
@@ -183,27 +216,49 @@ func agent(m message) any {
 		actor.Runtime.Hooks = []jev.Hook{hook(*m.WiderHook)}
 	}
 	if m.Guardrail != nil {
-		actor.Hooks = []jev.Hook{jev.Guardrail(func(jev.ToolCall) string { return m.Guardrail.Returns })}
+		actor.Hooks = []jev.Hook{jev.Guardrail(func(jev.ToolCall) (string, error) {
+			verdict, err := m.Guardrail.verdict()
+			text, _ := verdict.(string)
+			return text, err
+		})}
 	}
 	for _, spec := range m.Hooks {
 		actor.Hooks = append(actor.Hooks, hook(spec))
 	}
 	if m.Human.Via == "wait_for" {
 		actor.WaitFor = func(_ context.Context, request jev.Request) (jev.Approval, error) {
-			return parse[jev.Approval](post(m.Human.URL, request)), nil
+			answers, err := m.Human.ask(request)
+			if err != nil {
+				return jev.Approval{}, err
+			}
+			return approval(answers[0]), nil
 		}
 	}
-	run := must(actor.Run(ctx, m.Prompt))
+	return actor
+}
+
+func agent(m message) any {
+	// YOUR SDK: run its agent, resume it, and save a halt.
+	actor := kept(m.Keep, func() jev.Agent { return newAgent(m) })
+	var run jev.Run
+	if m.Resume != nil {
+		run = must(actor.Resume(ctx, must(jev.LoadRun(m.Resume.Saved)), approval(m.Resume.Answers[0])))
+	} else {
+		run = must(actor.Run(ctx, m.Prompt))
+	}
 	for run.Status == "pending" && m.Human.Via == "resume" {
-		approval := parse[*jev.Approval](post(m.Human.URL, run.Requests[0]))
-		if approval == nil {
+		answers := must(m.Human.ask(run.Requests[0]))
+		if answers[0] == nil {
 			break
 		}
-		run = must(actor.Resume(ctx, run, *approval))
+		run = must(actor.Resume(ctx, run, approval(answers[0])))
 	}
 	result := object{"status": run.Status, "text": run.Text}
 	if run.Status == "pending" {
 		result["request"] = run.Requests[0]
+		if m.Save {
+			result["saved"] = must(run.Save())
+		}
 	}
 	return result
 }

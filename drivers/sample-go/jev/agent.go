@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 const maxTurns = 20
@@ -37,6 +38,21 @@ type Run struct {
 	Heard    bool           // The hooks have ruled on the call in hand.
 	Requests []Request      // What that call still waits for. The first is pending.
 	Turns    int
+}
+
+// Save gives the run as text, which LoadRun can read in any process.
+func (run Run) Save() (string, error) {
+	text, err := json.Marshal(run)
+	return string(text), err
+}
+
+// LoadRun reads what Save wrote.
+func LoadRun(text string) (Run, error) {
+	var run Run
+	if !parse(text, &run) || len(run.Requests) > 0 && len(run.Calls) == 0 {
+		return Run{}, fail(Misuse, "this text is not a saved run")
+	}
+	return run, nil
 }
 
 // Run works on a prompt until the model is done or a hook halts it.
@@ -73,7 +89,7 @@ func (a Agent) step(ctx context.Context, run *Run) error {
 		}
 		return run.answer(approval)
 	case len(run.Calls) > 0:
-		a.advance(ctx, run)
+		return a.advance(ctx, run)
 	case run.Turns == maxTurns:
 		run.Status = "incomplete"
 	default:
@@ -91,15 +107,19 @@ func (a Agent) step(ctx context.Context, run *Run) error {
 }
 
 // advance puts the call in hand to the hooks or, once they have been heard, runs it.
-func (a Agent) advance(ctx context.Context, run *Run) {
+func (a Agent) advance(ctx context.Context, run *Run) error {
 	wanted := run.Calls[0]
 	call := ToolCall{ID: wanted.ID, Name: wanted.Function.Name}
 	at := slices.IndexFunc(a.Tools, func(tool Tool) bool { return tool.Name == call.Name })
 	switch {
-	case at < 0 || json.Unmarshal([]byte(wanted.Function.Arguments), &call.Arguments) != nil:
+	case at < 0 || !parse(wanted.Function.Arguments, &call.Arguments) || call.Arguments == nil:
 		run.settle("error: no such tool, or the arguments are not an object")
 	case !run.Heard:
-		if ruling := Chain(slices.Concat(a.Runtime.Hooks, a.Hooks)...)(ctx, call); ruling.Denied {
+		ruling, err := Chain(slices.Concat(a.Runtime.Hooks, a.Hooks)...)(ctx, call)
+		if err != nil {
+			return err
+		}
+		if ruling.Denied {
 			run.settle("error: denied: " + ruling.Reason)
 		} else {
 			run.Heard, run.Requests = true, ruling.Requests
@@ -111,6 +131,7 @@ func (a Agent) advance(ctx context.Context, run *Run) {
 		}
 		run.settle(result)
 	}
+	return nil
 }
 
 func (run *Run) answer(approval Approval) error {
@@ -127,4 +148,11 @@ func (run *Run) answer(approval Approval) error {
 func (run *Run) settle(result string) {
 	run.Messages = append(run.Messages, Message{Role: "tool", ToolCallID: run.Calls[0].ID, Content: result})
 	run.Calls, run.Heard, run.Requests = run.Calls[1:], false, nil
+}
+
+// parse reads one JSON value. It keeps numbers as written, since a float64 would round large ones.
+func parse(text string, into any) bool {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	return json.Valid([]byte(text)) && decoder.Decode(into) == nil
 }

@@ -17,9 +17,13 @@ func Canonical(value any) ([]byte, error) {
 	return w.Bytes(), w.err
 }
 
+// The service takes no deeper body.
+const maxDepth = 64
+
 type writer struct {
 	bytes.Buffer
-	err error
+	depth int
+	err   error
 }
 
 func (w *writer) value(value any) {
@@ -47,6 +51,11 @@ func (w *writer) value(value any) {
 }
 
 func (w *writer) list(start, end byte, count int, member func(int)) {
+	if w.depth == maxDepth {
+		w.err = fail(Misuse, "the data nests more than %d levels", maxDepth)
+		return
+	}
+	w.depth++
 	w.WriteByte(start)
 	for i := range count {
 		if i > 0 {
@@ -55,6 +64,7 @@ func (w *writer) list(start, end byte, count int, member func(int)) {
 		member(i)
 	}
 	w.WriteByte(end)
+	w.depth--
 }
 
 var shortEscapes = [256]string{

@@ -28,7 +28,8 @@ func complete(ctx context.Context, chat Endpoint, messages []Message, tools []To
 	var declared []any
 	for _, tool := range tools {
 		declared = append(declared, map[string]any{"type": "function", "function": map[string]any{
-			"name": tool.Name, "description": tool.Description, "parameters": map[string]any{"type": "object"},
+			"name": tool.Name, "description": tool.Description,
+			"parameters": map[string]any{"type": "object", "properties": map[string]any{}},
 		}})
 	}
 	if declared != nil { // Providers refuse an empty list.
@@ -43,7 +44,7 @@ func complete(ctx context.Context, chat Endpoint, messages []Message, tools []To
 	}
 	var reply struct{ Choices []struct{ Message Message } }
 	if json.Unmarshal(body, &reply) != nil || len(reply.Choices) == 0 {
-		return Message{}, fail(Backend, "the body is not a chat completion")
+		return Message{}, fail(Outage, "the body is not a chat completion")
 	}
 	return reply.Choices[0].Message, nil
 }

@@ -50,7 +50,7 @@ func (c Static) Evaluate(_ context.Context, state Content, questions Questions) 
 	}
 	reply, ok := c[key]
 	if !ok {
-		return Decision{}, fail(Backend, "no record has this state and these questions")
+		return Decision{}, fail(Refused, "no record has this state and these questions")
 	}
 	return decodeDecision(reply, questions)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 )
@@ -35,7 +34,8 @@ type ChoiceAnswer struct {
 }
 
 type ScoreAnswer struct {
-	Score float64 `json:"score"`
+	Score  float64            `json:"score"`
+	Legend map[string]Content `json:"legend,omitempty"`
 	Distribution
 }
 
@@ -48,15 +48,13 @@ func (NoulAnswer) isAnswer()   {}
 func (ChoiceAnswer) isAnswer() {}
 func (ScoreAnswer) isAnswer()  {}
 
-// Numbers come rounded to two decimals. The excess absorbs binary float error.
-const rounding = 0.005 + 1e-9
-
 // Pointers, or a missing risk would read as 0, the safest there is.
 type wireAnswer struct {
 	Type                    string
 	Choice                  *string
 	Noul, Score, Confidence *float64
 	Probabilities           map[string]*float64
+	Legend                  map[string]Content
 }
 
 func decodeDecision(body []byte, questions Questions) (Decision, error) {
@@ -71,7 +69,7 @@ func decodeDecision(body []byte, questions Questions) (Decision, error) {
 	}
 	err := json.Unmarshal(body, &reply)
 	if err != nil || reply.Model == nil || reply.Usage.Input == nil || reply.Usage.Output == nil {
-		return Decision{}, fail(Backend, "the body is not a System One reply")
+		return Decision{}, fail(Outage, "the body is not a System One reply")
 	}
 	answers := make(map[string]Answer, len(questions))
 	for key, question := range questions {
@@ -81,12 +79,12 @@ func decodeDecision(body []byte, questions Questions) (Decision, error) {
 			err = errors.New("it has another type than its question")
 		}
 		if err != nil {
-			return Decision{}, fail(Backend, "answer %q: %v", key, err)
+			return Decision{}, fail(Outage, "answer %q: %v", key, err)
 		}
 		answers[key] = answer
 	}
 	if len(reply.Answers) != len(answers) {
-		return Decision{}, fail(Backend, "an answer is to no question asked")
+		return Decision{}, fail(Outage, "an answer is to no question asked")
 	}
 	calibrated := reply.Calibrated == nil || *reply.Calibrated
 	usage := Usage{*reply.Usage.Input, *reply.Usage.Output}
@@ -108,10 +106,8 @@ func (q Choice) decode(wire wireAnswer) (Answer, error) {
 	if wire.Choice == nil || wire.Probabilities[*wire.Choice] == nil {
 		return nil, errors.New("the choice was never offered")
 	}
-	for _, share := range found.Probabilities {
-		if share > found.Probabilities[*wire.Choice]+2*rounding {
-			return nil, errors.New("the choice is not the most probable option")
-		}
+	if !couldLead(found.Probabilities[*wire.Choice], slices.Collect(maps.Values(found.Probabilities))) {
+		return nil, errors.New("the choice is not the most probable option")
 	}
 	return ChoiceAnswer{*wire.Choice, found}, nil
 }
@@ -125,27 +121,28 @@ func (q Score) decode(wire wireAnswer) (Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	mean, slack := 0.0, rounding
+	shares := make([]float64, len(names))
 	for level, name := range names {
-		mean += float64(level) * found.Probabilities[name]
-		slack += float64(level) * rounding
+		shares[level] = found.Probabilities[name]
 	}
-	if !within(wire.Score, float64(len(names)-1)) || math.Abs(*wire.Score-mean) > slack {
+	if !within(wire.Score, float64(len(names)-1)) || !couldAverage(*wire.Score, shares) {
 		return nil, errors.New("the score does not follow from its probabilities")
 	}
-	return ScoreAnswer{*wire.Score, found}, nil
+	if len(wire.Legend) > 0 && !slices.Equal(slices.Sorted(maps.Keys(wire.Legend)), slices.Sorted(slices.Values(names))) {
+		return nil, errors.New("the legend is not of the levels that were offered")
+	}
+	return ScoreAnswer{*wire.Score, wire.Legend, found}, nil
 }
 
 func (wire wireAnswer) distribution(names []string) (Distribution, error) {
-	shares, sum := make(map[string]float64, len(names)), 0.0
+	shares := make(map[string]float64, len(names))
 	for _, name := range names {
 		if !within(wire.Probabilities[name], 1) {
 			return Distribution{}, errors.New("a probability is missing, or not from 0 to 1")
 		}
 		shares[name] = *wire.Probabilities[name]
-		sum += shares[name]
 	}
-	if len(wire.Probabilities) != len(names) || math.Abs(sum-1) > rounding*float64(len(names)) {
+	if len(wire.Probabilities) != len(names) || !couldSumToOne(slices.Collect(maps.Values(shares))) {
 		return Distribution{}, errors.New("the probabilities do not share 1 among what was offered")
 	}
 	if !within(wire.Confidence, 1) {

@@ -45,19 +45,18 @@ func (e Endpoint) post(ctx context.Context, path string, body []byte) ([]byte, e
 		response, reply, err := e.attempt(ctx, url, key, body)
 		switch {
 		case ctx.Err() != nil:
-			return nil, ctx.Err() // Not a Backend error, on which a guard might fail open.
+			return nil, ctx.Err() // Not an Outage, on which a guard might fail open.
 		case err != nil:
-			err = fail(Backend, "no whole reply: %s", cause(err))
+			err = fail(Outage, "no whole reply: %s", cause(err))
 		case response.StatusCode/100 == 2:
 			return reply, nil
 		default:
-			err = fail(Backend, "HTTP %d", response.StatusCode)
+			err = statusError(response.StatusCode, reply)
 			if !retryable(response.StatusCode) {
 				return nil, err
 			}
-			after, odd := strconv.ParseFloat(response.Header.Get("Retry-After"), 64)
-			if odd == nil && after >= 0 {
-				pause = after
+			if asked, ok := secondsAsked(response.Header); ok {
+				pause = asked
 			}
 		}
 		if attempt >= e.Retries || pause > longestWait {
@@ -90,6 +89,25 @@ func (e Endpoint) attempt(ctx context.Context, url, key string, body []byte) (*h
 }
 
 func retryable(status int) bool { return status == 408 || status == 429 || status/100 == 5 }
+
+func secondsAsked(header http.Header) (float64, bool) {
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
+		return ms / 1000, true
+	}
+	seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64)
+	return seconds, err == nil && seconds >= 0
+}
+
+// statusError tells an outage from a status that the input can cause: 403 from a firewall, 413,
+// 422, or the service's 400 for too many tokens.
+func statusError(status int, body []byte) error {
+	tooLarge := bytes.Contains(body, []byte("max_tokens_exceeded"))
+	kind := Refused
+	if !tooLarge && (retryable(status) || status == 400 || status == 401) {
+		kind = Outage
+	}
+	return &Error{kind, "HTTP " + strconv.Itoa(status), status}
+}
 
 // cause leaves out net/http's own messages, some of which quote the server.
 func cause(err error) string {

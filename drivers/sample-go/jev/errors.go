@@ -8,7 +8,8 @@ type Kind int
 
 const (
 	Misuse       Kind = iota // The host's input or configuration is wrong.
-	Backend                  // No valid reply came.
+	Outage                   // No valid reply came, and none would have for any other input.
+	Refused                  // The backend has no answer for this very input.
 	Uncalibrated             // Bands refused the Decision.
 )
 
@@ -16,10 +17,11 @@ const (
 type Error struct {
 	Kind    Kind
 	Message string
+	Status  int // The HTTP status, or 0 if that was not the fault.
 }
 
 func (e *Error) Error() string { return e.Message }
 
 func fail(kind Kind, format string, args ...any) error {
-	return &Error{kind, fmt.Sprintf(format, args...)}
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }

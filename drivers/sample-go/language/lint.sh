@@ -8,4 +8,11 @@ if [ -n "$unformatted" ]; then
     gofmt -d .
     exit 1
 fi
-CGO_ENABLED=0 GOTOOLCHAIN=local GOWORK=off go vet ./...
+export CGO_ENABLED=0 GOTOOLCHAIN=local GOWORK=off
+go vet ./...
+
+# The client's adapter, beside the pipe as init writes it.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp language/client/* pipe.go "$scratch"
+go -C "$scratch" vet .
