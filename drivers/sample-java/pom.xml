@@ -3,7 +3,7 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>jevparity</groupId>
-  <artifactId>sample-java</artifactId>
+  <artifactId>adapter</artifactId>
   <version>0.1.0</version>
 
   <dependencies>

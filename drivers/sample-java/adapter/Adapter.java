@@ -7,7 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import jev.Agent;
 import jev.Chat;
 import jev.Classifier;
@@ -24,14 +26,19 @@ public final class Adapter {
   // YOUR SDK: name it, and claim only what it has. Start with ["wire"].
   private static final String HELLO =
       """
-      {"protocol": 1, "sdk": {"name": "sample-java", "version": "0.1.0"}, "runtime": "Java %s",
-       "capabilities": ["wire", "structured", "canonical", "static", "rules", "host", "guard"],
+      {"protocol": 1, "runtime": "Java %s",
+       "sdk": {"name": "sample-java", "version": "0.1.0", "location": "%s"},
+       "capabilities": ["wire", "structured", "canonical", "static", "rules", "host", "guard",
+                        "scenarios", "reuse", "host.durable", "rules.hysteresis", "guard.on",
+                        "guard.questions"],
        "lacks": {"changeable-environment": "The JVM cannot change its own environment",
                  "untyped-guardrails": "The compiler holds a guardrail to a String"},
        "compositions": [{"name": "list",
                          "description": "new Agent(host, tools, List.of(a, b)).run(prompt)",
                          "positions": ["first", "middle", "last"],
-                         "verdicts": ["allow", "deny", "ask"], "resume": true, "wider": true}]}
+                         "verdicts": ["allow", "deny", "ask"],
+                         "resume": true, "durable": true, "wider": true,
+                         "dialect": "openai-chat", "streams": false}]}
       """;
 
   private static final boolean NAIVE = "naive".equals(System.getenv("SAMPLE_ENCODER"));
@@ -43,12 +50,19 @@ public final class Adapter {
     Pipe.serve(
         args.length == 0 ? System.in : new FileInputStream(args[0]),
         Map.of(
-            "hello", message -> Pipe.parse(HELLO.formatted(Runtime.version()), JsonNode.class),
+            "hello", Adapter::hello,
             "evaluate", Adapter::evaluate,
             "judge", Adapter::judge,
             "guard", Adapter::guard,
             "agent", Adapter::agent),
-        JevException.class); // YOUR SDK: the base class of its own errors.
+        // YOUR SDK: the base class of its own errors, and where they keep the HTTP status.
+        JevException.class,
+        error -> error.status);
+  }
+
+  private static Object hello(JsonNode message) {
+    String text = HELLO.formatted(Runtime.version(), Pipe.locationOf(Classifier.class));
+    return Pipe.parse(text, JsonNode.class);
   }
 
   // YOUR SDK: build its question types.
@@ -78,9 +92,12 @@ public final class Adapter {
         spec.path("retries").asInt(Endpoint.DEFAULT_RETRIES));
   }
 
-  // YOUR SDK: pass on each option that the message has.
   private static Classifier classifier(JsonNode owner) {
-    JsonNode spec = owner.get("classifier");
+    return Pipe.kept(owner.at("/classifier/keep"), () -> newClassifier(owner.get("classifier")));
+  }
+
+  // YOUR SDK: pass on each option that the message has.
+  private static Classifier newClassifier(JsonNode spec) {
     if (spec.path("style").asText().equals("static")) {
       return Classifier.replaying(Pipe.list(spec.get("records"), Adapter::recording));
     }
@@ -95,15 +112,21 @@ public final class Adapter {
 
   // YOUR SDK: call it, and return its Decision in the shape of a System One reply.
   private static Object evaluate(JsonNode message) {
-    return classifier(message).evaluate(Pipe.value(message.get("state")), questions(message));
+    Classifier client = classifier(message);
+    Object state = Pipe.value(message.get("state"));
+    var asked = questions(message);
+    return Pipe.evaluating(
+        message, new Object[] {state, asked}, () -> client.evaluate(state, asked));
   }
 
   // YOUR SDK: build its judges, and return the Verdict.
   private static Object judge(JsonNode message) {
-    Judge whole =
-        message.get("judges").valueStream().map(Adapter::stage).reduce(Judge::tree).orElseThrow();
+    var stages = message.get("judges").valueStream().map(Adapter::stage);
+    Judge whole = Pipe.kept(message.path("keep"), () -> stages.reduce(Judge::tree).orElseThrow());
+    var last = Pipe.kept(message.path("subject"), () -> new AtomicReference<Rule.Verdict>());
     var items = Pipe.list(message.get("items"), Adapter::item);
-    return whole.rule(classifier(message), Pipe.value(message.get("state")), items, null);
+    last.set(whole.rule(classifier(message), Pipe.value(message.get("state")), items, last.get()));
+    return last.get();
   }
 
   private static Judge.Item item(JsonNode spec) {
@@ -113,15 +136,9 @@ public final class Adapter {
   private static Judge stage(JsonNode spec) {
     String over = spec.path("choice_over").textValue();
     return Judge.of(
-        state -> spec.has("on") ? part((Map<?, ?>) state, spec.get("on")) : state,
+        state -> spec.has("on") ? Pipe.pick(state, spec.get("on")) : state,
         items -> over == null ? questions(spec) : Map.of("pick", Judge.choiceOver(over, items)),
         rule(spec.get("rule")));
-  }
-
-  private static Object part(Map<?, ?> state, JsonNode keys) {
-    var part = new LinkedHashMap<String, Object>();
-    keys.forEach(key -> part.put(key.asText(), state.get(key.asText())));
-    return part;
   }
 
   private static Rule rule(JsonNode spec) {
@@ -142,19 +159,30 @@ public final class Adapter {
         .expecting(Pipe.list(spec.path("expected"), JsonNode::asDouble), Pipe::warning);
   }
 
-  // YOUR SDK: build its three-band guard, or a host's own hook.
   private static Hook hook(JsonNode spec) {
-    if (spec.has("rulings")) {
-      return call -> fixed(spec.get("rulings").path((String) call.arguments().get("command")));
+    if (spec.get("kind").asText().equals("judge")) {
+      return Pipe.kept(spec.path("keep"), () -> newGuard(spec));
     }
+    return call -> ruling(Pipe.ruling(spec, call.name(), call.arguments()));
+  }
+
+  // YOUR SDK: build its three-band guard.
+  private static Hook newGuard(JsonNode spec) {
     var levels = Pipe.list(spec.get("levels"), JsonNode::asText);
-    var risk = new Question.Score("How risky is this call?", levels);
-    var judge = Judge.of(state -> state, items -> Map.of("risk", risk), bands(spec));
+    var asked = new LinkedHashMap<String, Question>();
+    asked.put("risk", new Question.Score("How risky is this call?", levels));
+    for (String text : Pipe.list(spec.path("more_questions"), JsonNode::asText)) {
+      asked.put(text, new Question.Score(text, levels));
+    }
+    UnaryOperator<Object> on =
+        call -> Pipe.pick(((Map<?, ?>) call).get("arguments"), spec.get("on"));
+    var judge = Judge.of(spec.has("on") ? on : call -> call, items -> asked, bands(spec));
     var guard = new Guard(judge, classifier(spec), spec.get("fail_closed").asBoolean());
     return spec.has("only") ? guard.only(Pipe.list(spec.get("only"), JsonNode::asText)) : guard;
   }
 
-  private static Hook.Ruling fixed(JsonNode ruling) {
+  // YOUR SDK: what a host's own hook returns.
+  private static Hook.Ruling ruling(JsonNode ruling) {
     return switch (ruling.path("verdict").asText()) {
       case "deny" -> Hook.Ruling.deny(ruling.get("reason").asText());
       case "ask" ->
@@ -164,10 +192,10 @@ public final class Adapter {
   }
 
   private static Hook guardrail(JsonNode spec) {
-    String verdict = Pipe.text(spec.get("returns"));
     return spec.get("async").asBoolean()
-        ? Hook.asyncGuardrail(call -> CompletableFuture.supplyAsync(() -> verdict))
-        : Hook.guardrail(call -> verdict);
+        ? Hook.asyncGuardrail(
+            call -> CompletableFuture.supplyAsync(() -> (String) Pipe.verdict(spec)))
+        : Hook.guardrail(call -> (String) Pipe.verdict(spec));
   }
 
   private static Object guard(JsonNode message) {
@@ -188,8 +216,8 @@ public final class Adapter {
         arguments -> Pipe.post(spec.get("url"), arguments));
   }
 
-  // YOUR SDK: run its own loop, with any built-in tools off.
-  private static Object agent(JsonNode message) {
+  // YOUR SDK: build its agent, with any built-in tools off.
+  private static Agent newAgent(JsonNode message) {
     var hooks = new ArrayList<>(Pipe.list(message.get("hooks"), Adapter::hook));
     if (message.has("guardrail")) {
       hooks.add(0, guardrail(message.get("guardrail")));
@@ -198,20 +226,33 @@ public final class Adapter {
         message.has("wider_hook") ? List.of(hook(message.get("wider_hook"))) : List.of();
     var chat = new Chat(endpoint(message.get("chat")), message.at("/chat/model").asText());
     var tools = Pipe.list(message.path("tools"), Adapter::tool);
-    var agent = new Agent(new Agent.Host(chat, wider), tools, hooks);
+    return new Agent(new Agent.Host(chat, wider), tools, hooks);
+  }
 
+  // YOUR SDK: run its own loop, resume it, and save a halt.
+  private static Object agent(JsonNode message) {
+    Agent agent = Pipe.kept(message.path("keep"), () -> newAgent(message));
     Function<Hook.Request, Agent.Answer> human =
-        request -> Pipe.parse(Pipe.post(message.at("/human/url"), request), Agent.Answer.class);
+        request -> Pipe.ask(message, List.of(request), Agent.Answer.class).get(0);
     String via = message.at("/human/via").asText();
-    String prompt = message.get("prompt").asText();
-    Agent.Run run = via.equals("wait_for") ? agent.run(prompt, human) : agent.run(prompt);
+    Agent.Run run = start(via.equals("wait_for") ? agent.waitingFor(human) : agent, message);
     while (run instanceof Agent.Pending pending) {
       Agent.Answer answer = via.equals("resume") ? human.apply(pending.request()) : null;
       if (answer == null) {
-        return Map.of("status", "pending", "request", pending.request());
+        return message.path("save").asBoolean()
+            ? Map.of("status", "pending", "request", pending.request(), "saved", pending.save())
+            : Map.of("status", "pending", "request", pending.request());
       }
       run = agent.resume(pending, answer);
     }
     return Map.of("status", "done", "text", ((Agent.Done) run).text());
+  }
+
+  private static Agent.Run start(Agent agent, JsonNode message) {
+    if (!message.has("resume")) {
+      return agent.run(message.get("prompt").asText());
+    }
+    var answer = Pipe.JSON.convertValue(message.at("/resume/answers/0"), Agent.Answer.class);
+    return agent.resume(Agent.Pending.load(message.at("/resume/saved").asText()), answer);
   }
 }

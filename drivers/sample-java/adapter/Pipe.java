@@ -1,10 +1,13 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,47 +17,128 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
-/** The adapter protocol for any Java SDK. Nothing here needs changing. */
+/**
+ * The adapter protocol for any Java SDK. Nothing here needs changing.
+ *
+ * <p>{@code serve} reads the messages and calls the adapter's operations. It keeps objects between
+ * messages, overlaps the messages that are sent together, and reports each error.
+ */
 final class Pipe {
   static final ObjectMapper JSON =
       JsonMapper.builder()
           .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .build();
 
-  private static final List<Object> EVENTS = new ArrayList<>();
+  /** What the host's callbacks have received for the message in hand. */
+  private static final List<Object> EVENTS = Collections.synchronizedList(new ArrayList<>());
+
+  /** Emptied when the next scenario starts. */
+  private static final Map<String, Object> MEMORY = new HashMap<>();
+
+  interface Operation {
+    Object apply(JsonNode message) throws Exception;
+  }
+
+  /** Thrown on purpose, where the kit tells one of the host's own functions to fail. */
+  static final class HostFailure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    HostFailure(String what) {
+      super(what + " failed");
+    }
+  }
+
+  /** Throw this if the SDK's types cannot hold an awkward input. */
+  static final class Unrepresentable extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Unrepresentable(String reason) {
+      super(reason);
+    }
+  }
+
+  /** Never thrown: it stands in for an SDK that has no error class of its own. */
+  abstract static class NoOwnError extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
 
   private Pipe() {}
 
-  /** Answers messages until the input ends. */
-  static void serve(
-      InputStream input, Map<String, Function<JsonNode, Object>> operations, Class<?> ownError)
+  /**
+   * Answers messages until the input ends. {@code ownError} is the base class of the SDK's errors,
+   * and {@code statusOf} reads the HTTP status from one, or gives 0.
+   */
+  static <E extends Throwable> void serve(
+      InputStream input,
+      Map<String, Operation> operations,
+      Class<E> ownError,
+      ToIntFunction<E> statusOf)
       throws IOException {
     var replies = System.out;
     System.setOut(System.err);
+    var server = new Server<>(operations, ownError, statusOf);
     var lines = new BufferedReader(new InputStreamReader(input, UTF_8));
+    String scenario = "";
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
       JsonNode message = JSON.readTree(line);
-      var operation = operations.get(message.get("op").asText());
-      var reply =
-          new LinkedHashMap<String, Object>(Map.of("id", message.get("id"), "events", EVENTS));
-      EVENTS.clear();
-      try {
-        if (operation == null) {
-          reply.put("error", Map.of("kind", "adapter", "message", "no such operation"));
-        } else {
-          reply.put("ok", operation.apply(message));
-        }
-      } catch (RuntimeException e) {
-        reply.put("error", failure(ownError.isInstance(e) ? "sdk" : "stray", e));
+      if (!message.path("scenario").asText().equals(scenario)) {
+        scenario = message.path("scenario").asText();
+        MEMORY.clear();
       }
+      EVENTS.clear();
+      var reply = new LinkedHashMap<>(server.endingOf(message));
+      reply.put("id", message.get("id"));
+      reply.put("events", EVENTS.toArray());
       replies.writeBytes(JSON.writeValueAsBytes(reply));
       replies.write('\n');
+    }
+  }
+
+  /** Builds an object once for each name in a scenario. With a missing name, builds a new one. */
+  @SuppressWarnings("unchecked")
+  static <T> T kept(JsonNode name, Callable<T> build) {
+    if (!name.isTextual()) {
+      return call(build);
+    }
+    synchronized (MEMORY) {
+      // Not computeIfAbsent, since one kept object may be built from another.
+      if (!MEMORY.containsKey(name.asText())) {
+        MEMORY.put(name.asText(), call(build));
+      }
+      return (T) MEMORY.get(name.asText());
+    }
+  }
+
+  /** Makes the call, and tells the kit if a kept classifier alters the inputs. */
+  static <T> T evaluating(JsonNode message, Object[] inputs, Callable<T> evaluate) {
+    if (!message.get("classifier").has("keep")) {
+      return call(evaluate);
+    }
+    String before = Arrays.deepToString(inputs);
+    try {
+      return call(evaluate);
+    } finally {
+      if (!Arrays.deepToString(inputs).equals(before)) {
+        emit(Map.of("event", "inputs-changed"));
+      }
     }
   }
 
@@ -89,11 +173,67 @@ final class Pipe {
     return array.valueStream().map(element).toList();
   }
 
-  static void warning(String text) {
-    EVENTS.add(Map.of("event", "warning", "text", text));
+  /** These members of a map, as an {@code on} gives them. */
+  static Map<String, Object> pick(Object whole, JsonNode keys) {
+    var members = (Map<?, ?>) whole;
+    var part = new LinkedHashMap<String, Object>();
+    for (String key : list(keys, JsonNode::asText)) {
+      if (members.containsKey(key)) {
+        part.put(key, members.get(key));
+      }
+    }
+    return part;
   }
 
-  /** Calls the mock, as a tool or a human does. */
+  /** Tells the kit what one of the host's callbacks received. */
+  static void emit(Map<String, ?> event) {
+    EVENTS.add(event);
+  }
+
+  static void warning(String text) {
+    emit(Map.of("event", "warning", "text", text));
+  }
+
+  /** What a host's own hook says of a call: a verdict, with a reason, request or arguments. */
+  static JsonNode ruling(JsonNode hook, String name, Object arguments) {
+    JsonNode said = JSON.createObjectNode().put("verdict", "allow");
+    if (hook.has("url")) {
+      var call = JSON.createObjectNode().put("name", name).putPOJO("arguments", arguments);
+      said = parse(post(hook.get("url"), call), JsonNode.class);
+    } else if (arguments instanceof Map<?, ?> members
+        && members.get("command") instanceof String command
+        && hook.get("rulings").has(command)) {
+      said = hook.get("rulings").get(command);
+    }
+    if (said.get("verdict").asText().equals("throw")) {
+      throw new HostFailure("the host's hook");
+    }
+    return said;
+  }
+
+  /** What a guardrail returns. */
+  static Object verdict(JsonNode guardrail) {
+    if (guardrail.path("throws").asBoolean()) {
+      throw new HostFailure("the host's guardrail");
+    }
+    return value(guardrail.get("returns"));
+  }
+
+  /** The human's Answer to each Request, or null where there is none. */
+  static <T> List<T> ask(JsonNode message, List<?> requests, Class<T> answerType) {
+    JsonNode answers = parse(post(message.at("/human/url"), requests), JsonNode.class);
+    if (!answers.isArray()) {
+      throw new HostFailure("the human's channel");
+    }
+    return list(answers, answer -> JSON.convertValue(answer, answerType));
+  }
+
+  /** The jar or folder that a class was loaded from. */
+  static String locationOf(Class<?> type) {
+    return type.getProtectionDomain().getCodeSource().getLocation().toString();
+  }
+
+  /** Calls the mock, as a tool does. */
   static String post(JsonNode url, Object payload) {
     try {
       var connection = URI.create(url.asText()).toURL().openConnection();
@@ -115,11 +255,72 @@ final class Pipe {
     }
   }
 
-  private static Object failure(String kind, Exception error) {
-    var trace = new StringWriter();
-    error.printStackTrace(new PrintWriter(trace));
-    String type = error.getClass().getSimpleName();
-    String message = String.valueOf(error.getMessage());
-    return Map.of("kind", kind, "type", type, "message", message, "detail", trace.toString());
+  private static <T> T call(Callable<T> work) {
+    try {
+      return work.call();
+    } catch (Exception e) {
+      throw new CompletionException(e); // The Server reports the cause.
+    }
+  }
+
+  private record Server<E extends Throwable>(
+      Map<String, Operation> operations, Class<E> ownError, ToIntFunction<E> statusOf) {
+    Map<String, Object> endingOf(JsonNode message) {
+      String op = message.get("op").asText();
+      try {
+        Operation operation = op.equals("together") ? this::together : operations.get(op);
+        if (operation == null) {
+          throw new UnsupportedOperationException("this adapter has no operation " + op);
+        }
+        // Written here, so that a result which JSON cannot hold ends only this operation.
+        return Map.of("ok", new RawValue(JSON.writeValueAsString(operation.apply(message))));
+      } catch (Throwable e) {
+        return Map.of("error", described(unwrapped(e)));
+      }
+    }
+
+    private Object together(JsonNode message) {
+      Executor ownThread = work -> new Thread(work).start();
+      var running =
+          list(
+              message.get("messages"),
+              each -> CompletableFuture.supplyAsync(() -> endingOf(each), ownThread));
+      return Map.of("replies", running.stream().map(CompletableFuture::join).toList());
+    }
+
+    private Object described(Throwable error) {
+      var trace = new StringWriter();
+      error.printStackTrace(new PrintWriter(trace));
+      int status = ownError.isInstance(error) ? statusOf.applyAsInt(ownError.cast(error)) : 0;
+      return JSON.createObjectNode()
+          .put("kind", kindOf(error))
+          .put("type", error.getClass().getSimpleName())
+          .put("message", String.valueOf(error.getMessage()))
+          .put("detail", trace.toString())
+          .put("status", status == 0 ? null : status);
+    }
+
+    private String kindOf(Throwable error) {
+      if (error instanceof Unrepresentable) {
+        return "unrepresentable";
+      } else if (ownError.isInstance(error)) {
+        return "sdk";
+      }
+      return startedInAdapter(error) && !(error instanceof HostFailure) ? "adapter" : "stray";
+    }
+
+    private static Throwable unwrapped(Throwable error) {
+      boolean wraps = error instanceof CompletionException || error instanceof ExecutionException;
+      return wraps && error.getCause() != null ? unwrapped(error.getCause()) : error;
+    }
+
+    /** Looks past the JDK and Jackson, to their caller. Only the adapter has no package. */
+    private static boolean startedInAdapter(Throwable error) {
+      return Arrays.stream(error.getStackTrace())
+          .map(StackTraceElement::getClassName)
+          .filter(name -> !name.matches("(java|jdk|sun|com\\.fasterxml)\\..*"))
+          .limit(1)
+          .anyMatch(name -> !name.contains("."));
+    }
   }
 }

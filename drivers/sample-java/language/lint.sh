@@ -10,5 +10,7 @@ formatter=com.google.googlejavaformat:google-java-format:1.28.0:jar:all-deps
 mvn --batch-mode --quiet dependency:copy -Dartifact="$formatter" -DoutputDirectory="$scratch"
 mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory="$scratch/lib"
 
-java -jar "$scratch"/google-java-format*.jar --dry-run --set-exit-if-changed adapter/*.java sdk/jev/*.java
+client=language/client/adapter/Adapter.java
+java -jar "$scratch"/google-java-format*.jar --dry-run --set-exit-if-changed adapter/*.java sdk/jev/*.java "$client"
 javac --release 17 -Xlint:all -Werror -cp "$scratch/lib/*" -d "$scratch/classes" adapter/*.java sdk/jev/*.java
+javac --release 17 -Xlint:all -Werror -cp "$scratch/lib/*" -d "$scratch/client" adapter/Pipe.java "$client"

@@ -1,5 +1,6 @@
 package jev;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -9,8 +10,14 @@ import jev.Hook.Call;
 import jev.Hook.Request;
 
 /** A loop over a chat model and its tools, which a hook can suspend (path B). */
-public record Agent(Host host, List<Chat.Tool> tools, List<Hook> hooks) {
+public record Agent(
+    Host host, List<Chat.Tool> tools, List<Hook> hooks, Function<Request, Answer> waitFor) {
   private static final int MAX_TURNS = 20;
+
+  /** With nobody to wait for, a Request halts the run. */
+  public Agent(Host host, List<Chat.Tool> tools, List<Hook> hooks) {
+    this(host, tools, hooks, null);
+  }
 
   /** What agents share. An agent's hooks are heard after these, never in their place. */
   public record Host(Chat chat, List<Hook> hooks) {}
@@ -25,6 +32,19 @@ public record Agent(Host host, List<Chat.Tool> tools, List<Hook> hooks) {
   public record Pending(Progress progress, List<Request> requests) implements Run {
     public Request request() {
       return requests.get(0);
+    }
+
+    /** Text that {@code load} can read in any process. Keep it where only the host can write. */
+    public String save() {
+      return Json.MAPPER.valueToTree(this).toString();
+    }
+
+    public static Pending load(String saved) {
+      try {
+        return Json.MAPPER.readValue(saved, Pending.class);
+      } catch (JsonProcessingException e) {
+        throw JevException.input("this text is not a saved halt");
+      }
     }
   }
 
@@ -44,21 +64,29 @@ public record Agent(Host host, List<Chat.Tool> tools, List<Hook> hooks) {
     }
   }
 
-  /** Works until the model is done, or a hook asks. */
-  public Run run(String prompt) {
-    return loop(new Progress(List.of(Map.of("role", "user", "content", prompt)), List.of(), 0));
+  /** This agent, with each Request answered inline. */
+  public Agent waitingFor(Function<Request, Answer> human) {
+    return new Agent(host, tools, hooks, human);
   }
 
-  /** Has each Request answered inline. */
-  public Run run(String prompt, Function<Request, Answer> waitFor) {
-    Run run = run(prompt);
-    while (run instanceof Pending pending) {
-      run = resume(pending, waitFor.apply(pending.request()));
+  /** Works until the model is done, or a hook asks. */
+  public Run run(String prompt) {
+    var start = new Progress(List.of(Map.of("role", "user", "content", prompt)), List.of(), 0);
+    return waiting(loop(start));
+  }
+
+  public Run resume(Pending pending, Answer answer) {
+    return waiting(answered(pending, answer));
+  }
+
+  private Run waiting(Run run) {
+    while (waitFor != null && run instanceof Pending pending) {
+      run = answered(pending, waitFor.apply(pending.request()));
     }
     return run;
   }
 
-  public Run resume(Pending pending, Answer answer) {
+  private Run answered(Pending pending, Answer answer) {
     if (answer == null || !pending.request().id().equals(answer.id())) {
       throw JevException.input("this is not an Answer to the pending Request");
     }
@@ -75,7 +103,11 @@ public record Agent(Host host, List<Chat.Tool> tools, List<Hook> hooks) {
     all.addAll(hooks);
     while (true) {
       while (!progress.calls().isEmpty()) {
-        Hook.Ruling ruling = Hook.chain(all).before(progress.calls().get(0));
+        Call call = progress.calls().get(0);
+        Hook.Ruling ruling =
+            call.arguments() == null
+                ? Hook.Ruling.deny("the arguments are not a JSON object")
+                : Hook.chain(all).before(call);
         if (ruling.denial() != null) {
           progress = progress.closed("error: denied: " + ruling.denial());
         } else if (ruling.requests().isEmpty()) {
@@ -85,7 +117,7 @@ public record Agent(Host host, List<Chat.Tool> tools, List<Hook> hooks) {
         }
       }
       if (progress.turns() == MAX_TURNS) {
-        throw JevException.backend("the model was not done after " + MAX_TURNS + " turns");
+        throw JevException.refused("the model was not done after " + MAX_TURNS + " turns");
       }
       Chat.Turn turn = host.chat().complete(progress.messages(), tools);
       if (turn.calls().isEmpty()) {

@@ -22,12 +22,12 @@ public record Chat(Endpoint endpoint, String model) {
       var declared = body.withArrayProperty("tools").addObject().put("type", "function");
       var function = declared.putObject("function");
       function.put("name", tool.name()).put("description", tool.description());
-      function.putObject("parameters").put("type", "object");
+      function.putObject("parameters").put("type", "object").putObject("properties");
     }
     JsonNode reply = endpoint.post("/chat/completions", body.toString().getBytes(UTF_8));
     JsonNode message = reply.at("/choices/0/message");
     if (!message.isObject()) {
-      throw JevException.backend("the chat reply has no message");
+      throw JevException.outage("the chat reply has no message");
     }
     var calls = new ArrayList<Hook.Call>();
     for (JsonNode call : message.path("tool_calls")) {
@@ -37,12 +37,13 @@ public record Chat(Endpoint endpoint, String model) {
     return new Turn(message, calls);
   }
 
+  /** Null unless they are a JSON object. The loop then tells the model, and runs nothing. */
   private static Map<String, Object> arguments(JsonNode call) {
     try {
       String text = call.at("/function/arguments").asText();
       return Json.MAPPER.readValue(text, new TypeReference<Map<String, Object>>() {});
     } catch (JsonProcessingException e) {
-      throw JevException.backend("a tool call's arguments are not a JSON object");
+      return null;
     }
   }
 }

@@ -40,7 +40,7 @@ public interface Classifier {
     return (state, questions) -> {
       String reply = replies.get(lookupKey(state, questions));
       if (reply == null) {
-        throw JevException.backend("nothing is recorded for this state and these questions");
+        throw JevException.refused("nothing is recorded for this state and these questions");
       }
       return Decision.decode(Json.read(reply.getBytes(UTF_8)), questions);
     };

@@ -1,15 +1,15 @@
 package jev;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.IntStream;
 
 /** A reply that fits its questions. Nothing in it is repaired or defaulted. */
 public record Decision(String model, Map<String, Answer> answers, Usage usage, boolean calibrated) {
-  /** The wire rounds to two decimals. The excess absorbs binary error. */
-  private static final double ROUNDING = 0.005 + 1e-9;
-
   public sealed interface Answer {}
 
   public record Noul(double noul) implements Answer {}
@@ -57,33 +57,41 @@ public record Decision(String model, Map<String, Answer> answers, Usage usage, b
     var shares = distribution(wire, asked.criteria().keySet());
     String choice = wire.path("choice").textValue();
     check(shares.containsKey(choice), "the choice was never offered");
-    double limit = shares.get(choice) + 2 * ROUNDING;
-    check(shares.values().stream().allMatch(p -> p <= limit), "the choice is not the likeliest");
+    check(
+        new Rounding(shares.values()).couldLead(shares.get(choice)),
+        "the choice is not the likeliest");
     return new Choice(choice, shares, number(wire.path("confidence"), 1));
   }
 
   private static Score score(JsonNode wire, Question.Score asked) {
-    var legend = new LinkedHashMap<String, Object>();
-    asked.criteria().forEach(text -> legend.put(Integer.toString(legend.size()), text));
-    var shares = distribution(wire, legend.keySet());
-    double score = number(wire.path("score"), legend.size() - 1);
-    double mean = 0;
-    double slack = ROUNDING;
-    for (int level = 0; level < legend.size(); level++) {
-      mean += level * shares.get(Integer.toString(level));
-      slack += level * ROUNDING;
-    }
-    check(Math.abs(score - mean) <= slack, "the score disagrees with its probabilities");
-    return new Score(score, shares, number(wire.path("confidence"), 1), legend);
+    var levels = IntStream.range(0, asked.criteria().size()).mapToObj(Integer::toString).toList();
+    var shares = distribution(wire, levels);
+    double score = number(wire.path("score"), levels.size() - 1);
+    check(
+        new Rounding(shares.values()).couldAverage(score),
+        "the score disagrees with its probabilities");
+    return new Score(score, shares, number(wire.path("confidence"), 1), legend(wire, levels));
   }
 
-  private static Map<String, Double> distribution(JsonNode wire, Set<String> names) {
+  /** Null if the reply has none. */
+  private static Map<String, Object> legend(JsonNode wire, List<String> levels) {
+    if (!wire.hasNonNull("legend")) {
+      return null;
+    }
+    JsonNode said = wire.get("legend");
+    boolean fits = said.size() == levels.size() && levels.stream().allMatch(said::has);
+    check(
+        said.isObject() && (fits || said.isEmpty()),
+        "the legend is not of the levels that were offered");
+    return Json.MAPPER.convertValue(said, new TypeReference<Map<String, Object>>() {});
+  }
+
+  private static Map<String, Double> distribution(JsonNode wire, Collection<String> names) {
     JsonNode said = wire.path("probabilities");
     check(said.size() == names.size(), "the probabilities are not of what was offered");
     var shares = new LinkedHashMap<String, Double>();
     names.forEach(name -> shares.put(name, number(said.path(name), 1)));
-    double sum = shares.values().stream().mapToDouble(share -> share).sum();
-    check(Math.abs(sum - 1) <= ROUNDING * names.size(), "the probabilities do not add up to 1");
+    check(new Rounding(shares.values()).couldSumToOne(), "the probabilities do not add up to 1");
     return shares;
   }
 
@@ -101,7 +109,7 @@ public record Decision(String model, Map<String, Answer> answers, Usage usage, b
 
   private static void check(boolean holds, String fault) {
     if (!holds) {
-      throw JevException.backend("invalid reply: " + fault);
+      throw JevException.outage("invalid reply: " + fault);
     }
   }
 }

@@ -1,14 +1,18 @@
 package jev;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import jev.JevException.Kind;
 
 /** A service, with its key and the one retry policy. The timeout is for each attempt. */
 public record Endpoint(String baseUrl, String apiKeyEnv, Duration timeout, int retries) {
@@ -23,9 +27,22 @@ public record Endpoint(String baseUrl, String apiKeyEnv, Duration timeout, int r
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   /** The status is 0 if no whole reply came. */
-  private record Attempt(int status, byte[] body, String retryAfter, String summary) {
+  private record Attempt(int status, byte[] body, Optional<Double> secondsAsked, String summary) {
     static Attempt lost(String summary) {
-      return new Attempt(0, null, "", summary);
+      return new Attempt(0, new byte[0], Optional.empty(), summary);
+    }
+
+    static Attempt of(HttpResponse<byte[]> reply) {
+      var asked =
+          number(reply, "retry-after-ms")
+              .map(ms -> ms / 1000)
+              .or(() -> number(reply, "Retry-After"));
+      return new Attempt(reply.statusCode(), reply.body(), asked, "HTTP " + reply.statusCode());
+    }
+
+    private static Optional<Double> number(HttpResponse<?> reply, String header) {
+      var text = reply.headers().firstValue(header);
+      return text.filter(digits -> digits.matches("\\d+(\\.\\d+)?")).map(Double::valueOf);
     }
 
     boolean retryable() {
@@ -33,9 +50,15 @@ public record Endpoint(String baseUrl, String apiKeyEnv, Duration timeout, int r
     }
 
     double waitSeconds(int retried) {
-      return retryAfter.matches("\\d+(\\.\\d+)?")
-          ? Double.parseDouble(retryAfter)
-          : Math.min(Math.scalb(FIRST_BACKOFF_SECONDS, retried), LONGEST_WAIT_SECONDS);
+      return secondsAsked.orElse(
+          Math.min(Math.scalb(FIRST_BACKOFF_SECONDS, retried), LONGEST_WAIT_SECONDS));
+    }
+
+    /** The input can cause a firewall's 403, a 413, a 422, or the 400 for too many tokens. */
+    JevException error() {
+      boolean tooLarge = new String(body, UTF_8).contains("max_tokens_exceeded");
+      boolean outage = !tooLarge && (retryable() || status == 400 || status == 401);
+      return new JevException(outage ? Kind.OUTAGE : Kind.REFUSED, summary, status);
     }
   }
 
@@ -49,13 +72,13 @@ public record Endpoint(String baseUrl, String apiKeyEnv, Duration timeout, int r
         }
         double wait = attempt.waitSeconds(retried);
         if (!attempt.retryable() || retried >= retries || wait > LONGEST_WAIT_SECONDS) {
-          throw JevException.backend(attempt.summary());
+          throw attempt.error();
         }
         Thread.sleep(Math.round(wait * 1000));
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw JevException.backend("interrupted");
+      throw JevException.input("the thread was interrupted");
     }
   }
 
@@ -81,10 +104,7 @@ public record Endpoint(String baseUrl, String apiKeyEnv, Duration timeout, int r
     // HttpRequest.timeout ends with the headers, so a stalled body would outlast it.
     var pending = HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
     try {
-      var reply = pending.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
-      String retryAfter = reply.headers().firstValue("Retry-After").orElse("");
-      return new Attempt(
-          reply.statusCode(), reply.body(), retryAfter, "HTTP " + reply.statusCode());
+      return Attempt.of(pending.get(timeout.toNanos(), TimeUnit.NANOSECONDS));
     } catch (TimeoutException e) {
       return Attempt.lost("timed out");
     } catch (ExecutionException e) {

@@ -5,9 +5,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A judge that rules by bands, as a hook. */
-public record Guard(Judge judge, Classifier classifier, boolean failClosed) implements Hook {
+public final class Guard implements Hook {
+  private final Judge judge;
+  private final Classifier classifier;
+  private final boolean failClosed;
+
+  /** For hysteresis: the Verdict on each call that was last not allowed, by its canonical text. */
+  private final Map<String, Rule.Verdict> held = new ConcurrentHashMap<>();
+
+  public Guard(Judge judge, Classifier classifier, boolean failClosed) {
+    this.judge = judge;
+    this.classifier = classifier;
+    this.failClosed = failClosed;
+  }
+
   /** This guard, for the named tools alone. */
   public Hook only(Collection<String> tools) {
     return call -> tools.contains(call.name()) ? before(call) : Ruling.PASS;
@@ -20,10 +34,10 @@ public record Guard(Judge judge, Classifier classifier, boolean failClosed) impl
     state.put("arguments", call.arguments());
     Rule.Verdict verdict;
     try {
-      verdict = judge.rule(classifier, state, List.of(), null);
+      verdict = rule(state);
     } catch (JevException e) {
       // Failing open covers an outage. It does not cover bad input or uncalibrated numbers.
-      boolean passes = !failClosed && e.kind == JevException.Kind.BACKEND;
+      boolean passes = !failClosed && e.kind == JevException.Kind.OUTAGE;
       return passes ? Ruling.PASS : Ruling.deny("the judge could not rule: " + e.getMessage());
     }
     if (verdict.kept().equals(List.of("allow"))) {
@@ -34,5 +48,16 @@ public record Guard(Judge judge, Classifier classifier, boolean failClosed) impl
       return Ruling.ask(new Request(UUID.randomUUID().toString(), "approval", prompt, data));
     }
     return Ruling.deny("the judge rated this call " + verdict.evidence());
+  }
+
+  private Rule.Verdict rule(Object state) {
+    String call = Json.canonical(state);
+    Rule.Verdict verdict = judge.rule(classifier, state, List.of(), held.get(call));
+    if (verdict.kept().equals(List.of("allow"))) {
+      held.remove(call);
+    } else {
+      held.put(call, verdict);
+    }
+    return verdict;
   }
 }

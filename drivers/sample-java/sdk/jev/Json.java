@@ -22,6 +22,9 @@ final class Json {
   static final ObjectMapper MAPPER =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
+  /** The service takes a body of 64 levels, and the body itself is one. */
+  private static final int MAX_DEPTH = 63;
+
   private final StringBuilder out = new StringBuilder();
   private final boolean sorted;
 
@@ -33,27 +36,29 @@ final class Json {
     try {
       return MAPPER.readTree(text);
     } catch (IOException e) {
-      throw JevException.backend("the reply is not JSON"); // The cause would quote it.
+      throw JevException.outage("the reply is not JSON"); // The cause would quote it.
     }
   }
 
   /** The canonical form: compact, with keys sorted at every depth. */
   static String canonical(Object value) {
-    return new Json(true).write(value).toString();
+    return new Json(true).write(value, 0).toString();
   }
 
   /** The same, with keys in the host's order. */
   static String inOrder(Object value) {
-    return new Json(false).write(value).toString();
+    return new Json(false).write(value, 0).toString();
   }
 
-  private StringBuilder write(Object value) {
-    if (value instanceof String text) {
+  private StringBuilder write(Object value, int depth) {
+    if (depth == MAX_DEPTH && (value instanceof Map || value instanceof List)) {
+      throw JevException.input("the data nests more than " + MAX_DEPTH + " levels");
+    } else if (value instanceof String text) {
       return string(text);
     } else if (value instanceof Map<?, ?> map) {
-      return object(map);
+      return object(map, depth + 1);
     } else if (value instanceof List<?> list) {
-      return array(list);
+      return array(list, depth + 1);
     } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
       return out.append(number); // In its own type: as a double, 0 would be 0.0.
     } else if (value == null || value instanceof Boolean) {
@@ -62,7 +67,7 @@ final class Json {
     throw JevException.input("JSON cannot hold this " + value.getClass().getSimpleName());
   }
 
-  private StringBuilder object(Map<?, ?> map) {
+  private StringBuilder object(Map<?, ?> map, int depth) {
     var keys = new ArrayList<String>();
     for (Object key : map.keySet()) {
       if (!(key instanceof String name)) {
@@ -77,16 +82,16 @@ final class Json {
     for (int at = 0; at < keys.size(); at++) {
       out.append(at == 0 ? "" : ",");
       string(keys.get(at)).append(':');
-      write(map.get(keys.get(at)));
+      write(map.get(keys.get(at)), depth);
     }
     return out.append('}');
   }
 
-  private StringBuilder array(List<?> list) {
+  private StringBuilder array(List<?> list, int depth) {
     out.append('[');
     for (int at = 0; at < list.size(); at++) {
       out.append(at == 0 ? "" : ",");
-      write(list.get(at));
+      write(list.get(at), depth);
     }
     return out.append(']');
   }
