@@ -1,9 +1,10 @@
 // The adapter for the sample SDK. It only translates: it sorts, checks and retries nothing.
+using System.Runtime.CompilerServices;
 using System.Text.Json.Nodes;
 using Jev; // YOUR SDK: its namespace.
 using static Pipe;
 
-// YOUR SDK: the base class of its own errors.
+// YOUR SDK: the base class of its own errors, and where they keep the HTTP status.
 Serve<JevException>(new()
 {
     ["hello"] = _ => Task.FromResult(Hello()),
@@ -11,15 +12,19 @@ Serve<JevException>(new()
     ["judge"] = Decide,
     ["guard"] = CallGuard,
     ["agent"] = RunAgent,
-});
+}, error => (error as BackendException)?.Status);
 
 // YOUR SDK: name it, and claim only what it has. Start with "wire".
 static object Hello() => new
 {
     protocol = 1,
-    sdk = new { name = "sample-csharp", version = "1.0.0" },
+    sdk = new { name = "sample-csharp", version = "1.0.0", location = typeof(SystemOne).Assembly.Location },
     runtime = $".NET {Environment.Version}",
-    capabilities = new[] { "wire", "structured", "canonical", "static", "rules", "host", "guard" },
+    capabilities = new[]
+    {
+        "wire", "structured", "canonical", "static", "rules", "host", "guard",
+        "scenarios", "reuse", "host.durable", "rules.hysteresis", "guard.on", "guard.questions",
+    },
     lacks = new Map { ["untyped-guardrails"] = "the compiler makes a guardrail return a string" },
     compositions = new[]
     {
@@ -30,7 +35,10 @@ static object Hello() => new
             positions = new[] { "first", "middle", "last" },
             verdicts = new[] { "allow", "deny", "ask" },
             resume = true,
+            durable = true,
             wider = true,
+            dialect = "openai-chat",
+            streams = false,
         },
     },
 };
@@ -61,7 +69,9 @@ static Endpoint ToEndpoint(JsonNode spec)
     };
 }
 
-static IClassifier ToClassifier(JsonNode spec)
+static IClassifier ToClassifier(JsonNode spec) => Kept(spec["keep"], () => NewClassifier(spec));
+
+static IClassifier NewClassifier(JsonNode spec)
 {
     // YOUR SDK: pass on each option that the message has.
     if (spec.Text("style") == "static")
@@ -79,7 +89,9 @@ static async Task<object> Evaluate(JsonNode message)
 {
     // YOUR SDK: call it, and return its Decision in the shape of a System One reply.
     var classifier = ToClassifier(message["classifier"]!);
-    var decision = await classifier.EvaluateAsync(Value(message["state"]), ToQuestions(message["questions"]));
+    var state = Value(message["state"]);
+    var asked = ToQuestions(message["questions"]);
+    var decision = await Evaluating(message, [state, asked.Keys, .. asked.Values], () => classifier.EvaluateAsync(state, asked));
     var answers = decision.Answers.ToDictionary(pair => pair.Key, object (pair) => pair.Value);
     return new { decision.Model, answers, decision.Usage, decision.Calibrated };
 }
@@ -97,39 +109,51 @@ static Rule ToRule(JsonNode spec) => spec.Text("kind") switch
 static Judge ToJudge(JsonNode spec) => new(
     spec.Text("choice_over") is { } over ? Judge.ChoiceOver("pick", over) : _ => ToQuestions(spec["questions"]),
     ToRule(spec["rule"]!),
-    spec.Get<string[]?>("on") is { } keys ? state => keys.ToDictionary(key => key, key => ((Map)state!)[key]) : null);
+    spec.Get<string[]?>("on") is { } keys ? state => Pick(state, keys) : null);
 
-// YOUR SDK: build its judges, and return its Verdict.
-static async Task<object> Decide(JsonNode message) =>
-    await new Tree([.. message.Each("judges").Select(ToJudge)])
-        .DecideAsync(ToClassifier(message["classifier"]!), Value(message["state"]), message.Get<Item[]>("items"));
+static async Task<object> Decide(JsonNode message)
+{
+    // YOUR SDK: build its judges, and return its Verdict.
+    var tree = Kept(message["keep"], () => new Tree([.. message.Each("judges").Select(ToJudge)]));
+    var last = Kept(message["subject"], () => new StrongBox<Verdict>());
+    var classifier = ToClassifier(message["classifier"]!);
+    last.Value = await tree.DecideAsync(classifier, Value(message["state"]), message.Get<Item[]>("items"), last.Value);
+    return last.Value;
+}
+
+static Hook NewGuard(JsonNode spec)
+{
+    // YOUR SDK: its guard.
+    var levels = spec.Get<string[]>("levels");
+    var asked = new Dictionary<string, Question> { ["risk"] = new Score("How risky is this call?", levels) };
+    foreach (var text in spec.Get<string[]?>("more_questions") ?? [])
+        asked[text] = new Score(text, levels);
+    var judge = new Judge(
+        _ => asked, ToRule(spec), spec.Get<string[]?>("on") is { } keys ? call => Pick(((Map)call!)["arguments"], keys) : null);
+    var failOpen = !(bool)spec["fail_closed"]!;
+    return new Guard(judge, ToClassifier(spec["classifier"]!), spec.Get<string[]?>("only"), failOpen).HearAsync;
+}
 
 static Hook ToHook(JsonNode spec)
 {
-    // YOUR SDK: its guard, and a host's own hook.
-    if (spec.Text("kind") == "judge")
+    if (spec.Text("kind") == "judge") return Kept(spec["keep"], () => NewGuard(spec));
+    // YOUR SDK: a host's own hook.
+    return async call =>
     {
-        var risk = new Score("How risky is this call?", spec.Get<string[]>("levels"));
-        var judge = new Judge(_ => new Dictionary<string, Question> { ["risk"] = risk }, ToRule(spec));
-        var failOpen = !(bool)spec["fail_closed"]!;
-        return Hooks.Guard(judge, ToClassifier(spec["classifier"]!), spec.Get<string[]?>("only"), failOpen);
-    }
-    return call =>
-    {
-        var ruling = spec["rulings"]![(string)call.Arguments["command"]!];
-        return Task.FromResult(ruling?.Text("verdict") switch
+        var said = await RulingOf(spec, call.Name, call.Arguments);
+        return said.Text("verdict") switch
         {
-            "deny" => Ruling.Deny(ruling.Text("reason")),
-            "ask" => Ruling.Ask(ruling.Get<Request>("request")),
+            "deny" => Ruling.Deny(said.Text("reason")),
+            "ask" => Ruling.Ask(said.Get<Request>("request")),
             _ => Ruling.Pass,
-        });
+        };
     };
 }
 
 static async Task<object> CallGuard(JsonNode message)
 {
     var call = message["call"]!;
-    var arguments = call["arguments"]!.AsObject().ToDictionary(pair => pair.Key, pair => Value(pair.Value));
+    var arguments = (Map)Plain(call["arguments"])!;
     return await ToHook(message["guard"]!)(new(call.Text("id"), call.Text("name"), arguments)) switch
     {
         { Denial: { } reason } => new { verdict = "deny", reason },
@@ -143,31 +167,41 @@ static Hook ToGuardrail(JsonNode spec)
     async Task<string> Later(ToolCall call)
     {
         await Task.Yield();
-        return spec.Text("returns");
+        return (string)VerdictOf(spec)!;
     }
-    return (bool)spec["async"]! ? Hooks.Guardrail(Later) : Hooks.Guardrail(_ => spec.Text("returns"));
+    return (bool)spec["async"]! ? Hooks.Guardrail(Later) : Hooks.Guardrail(_ => (string)VerdictOf(spec)!);
 }
 
 static Tool ToTool(JsonNode spec) =>
     new(spec.Text("name"), spec.Text("description"), arguments => Post(spec.Text("url"), arguments));
 
-static async Task<object> RunAgent(JsonNode message)
+static async Task<Approval?> Ask(JsonNode message, Request request) => (await AskHuman<Approval>(message, [request]))[0];
+
+static Agent NewAgent(JsonNode message)
 {
-    // YOUR SDK: build its agent, with any built-in tools off, and run it.
-    var human = message["human"] ?? new JsonObject();
+    // YOUR SDK: build its agent, with any built-in tools off.
     Hook[] wider = message["wider_hook"] is { } hook ? [ToHook(hook)] : [];
     Hook[] guardrails = message["guardrail"] is { } guardrail ? [ToGuardrail(guardrail)] : [];
-    var agent = new Agent(new Runtime(ToEndpoint(message["chat"]!), wider))
+    return new Agent(new Runtime(ToEndpoint(message["chat"]!), wider))
     {
         Tools = [.. message.Each("tools").Select(ToTool)],
         BeforeTool = [.. guardrails, .. message.Each("hooks").Select(ToHook)],
-        WaitFor = human.Text("via") == "wait_for" ? request => Post<Approval>(human.Text("url"), request) : null,
+        WaitFor = message["human"]?.Text("via") == "wait_for" ? request => Ask(message, request) : null,
     };
-    var run = await agent.RunAsync(message.Text("prompt"));
-    while (run.Requests is [var pending, ..] && human.Text("via") == "resume"
-        && await Post<Approval?>(human.Text("url"), pending) is { } approval)
+}
+
+static async Task<object> RunAgent(JsonNode message)
+{
+    // YOUR SDK: run its agent, resume it, and save a halt.
+    var agent = Kept(message["keep"], () => NewAgent(message));
+    var run = message["resume"] is { } halt
+        ? await agent.ResumeAsync(Run.Load(halt.Text("saved")), halt.Get<Approval[]>("answers")[0])
+        : await agent.RunAsync(message.Text("prompt"));
+    while (run.Requests is [var pending, ..] && message["human"]?.Text("via") == "resume"
+        && await Ask(message, pending) is { } approval)
     {
         run = await agent.ResumeAsync(run, approval);
     }
-    return new { run.Status, run.Text, request = run.Requests?.FirstOrDefault() };
+    var saved = run.Status == Status.Pending && (bool?)message["save"] == true ? run.Save() : null;
+    return new { run.Status, run.Text, request = run.Requests?.FirstOrDefault(), saved };
 }

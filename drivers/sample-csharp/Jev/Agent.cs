@@ -1,3 +1,5 @@
+using System.Text.Json;
+
 namespace Jev;
 
 public sealed record Tool(string Name, string Description, Func<Dictionary<string, object?>, Task<string>> Run)
@@ -15,9 +17,24 @@ public sealed record Run(Status Status, Message[] Messages, FunctionCall[] Calls
 {
     public string Text => Status == Status.Done ? Messages[^1].Content ?? "" : "";
 
-    internal Run Answered(Approval approval)
+    /// <summary>Text that <c>Load</c> can read in any process.</summary>
+    public string Save() => JsonSerializer.Serialize(this, Wire.Options);
+
+    public static Run Load(string saved)
     {
-        if (Requests is not [var pending, .. var rest] || approval.Id != pending.Id)
+        try
+        {
+            return JsonSerializer.Deserialize<Run>(saved, Wire.Options) ?? throw new JsonException();
+        }
+        catch (JsonException)
+        {
+            throw new JevException("this text is not a saved run");
+        }
+    }
+
+    internal Run Answered(Approval? approval)
+    {
+        if (Requests is not [var pending, .. var rest] || approval is null || approval.Id != pending.Id)
             throw new JevException("this is no answer to the pending Request");
         return approval.Ok ? this with { Requests = rest } : Settled("error: a human declined this call");
     }
@@ -36,7 +53,7 @@ public sealed class Agent(Runtime runtime)
     public IReadOnlyList<Hook> BeforeTool { get; init; } = [];
 
     /// <summary>Without it, a Request halts the run.</summary>
-    public Func<Request, Task<Approval>>? WaitFor { get; init; }
+    public Func<Request, Task<Approval?>>? WaitFor { get; init; }
 
     public Task<Run> RunAsync(string prompt) => LoopAsync(new(Status.Running, [new("user", prompt)], []));
 

@@ -10,6 +10,9 @@ namespace Jev;
 /// </summary>
 public static class Canonical
 {
+    // The service takes a body of 64 levels, and the body itself is one.
+    const int MaxDepth = 63;
+
     static readonly UTF8Encoding Strict = new(false, throwOnInvalidBytes: true);
 
     /// <summary>The order of UTF-8 bytes. The default is cultural, and Ordinal is UTF-16.</summary>
@@ -33,7 +36,7 @@ public static class Canonical
         }
     }
 
-    static string Write(object? value, bool sorted) => value switch
+    static string Write(object? value, bool sorted, int depth = 0) => value switch
     {
         null => "null",
         bool flag => flag ? "true" : "false",
@@ -41,15 +44,16 @@ public static class Canonical
         double number when !double.IsFinite(number) => throw new JevException("a number is not finite"),
         // Many cultures would write 1,21.
         int or long or double or decimal => Convert.ToString(value, CultureInfo.InvariantCulture)!,
-        IDictionary map => $"{{{string.Join(',', Members(map, sorted))}}}",
-        IList list => $"[{string.Join(',', list.Cast<object?>().Select(item => Write(item, sorted)))}]",
+        IDictionary or IList when depth == MaxDepth => throw new JevException($"the data nests more than {MaxDepth} levels"),
+        IDictionary map => $"{{{string.Join(',', Members(map, sorted, depth + 1))}}}",
+        IList list => $"[{string.Join(',', list.Cast<object?>().Select(item => Write(item, sorted, depth + 1)))}]",
         _ => throw new JevException($"{value.GetType().Name} is not JSON data"),
     };
 
-    static IEnumerable<string> Members(IDictionary map, bool sorted)
+    static IEnumerable<string> Members(IDictionary map, bool sorted, int depth)
     {
         var keys = map.Keys.Cast<string>();
-        return (sorted ? keys.Order(Order) : keys).Select(key => $"{Quote(key)}:{Write(map[key], sorted)}");
+        return (sorted ? keys.Order(Order) : keys).Select(key => $"{Quote(key)}:{Write(map[key], sorted, depth)}");
     }
 
     static string Quote(string text)

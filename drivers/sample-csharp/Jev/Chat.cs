@@ -34,7 +34,7 @@ static class Chat
         var declared = tools.Select(tool => new
         {
             type = "function",
-            function = new { tool.Name, tool.Description, parameters = new { type = "object" } },
+            function = new { tool.Name, tool.Description, parameters = new { type = "object", properties = new { } } },
         });
         // Providers refuse an empty list of tools.
         var request = new { chat.Model, messages, tools = tools.Count > 0 ? declared : null };

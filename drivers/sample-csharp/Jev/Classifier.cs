@@ -31,7 +31,7 @@ public sealed class Static : IClassifier
     public async Task<Decision> EvaluateAsync(object? state, Questions questions) =>
         replies.TryGetValue(Key(state, questions), out var reply)
             ? Decision.Decode(reply, questions)
-            : throw new BackendException("no record has this state and these questions");
+            : throw new BackendException("no record has this state and these questions") { IsOutage = false };
 
     static string Key(object? state, Questions questions) => Canonical.Write(new[] { state, Question.ToWire(questions) });
 }

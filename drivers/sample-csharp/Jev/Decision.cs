@@ -1,24 +1,23 @@
 global using Numbers = System.Collections.Generic.IReadOnlyDictionary<string, double>;
 using System.Globalization;
+using System.Text.Json;
 
 namespace Jev;
 
 public abstract record Answer;
 public sealed record NoulAnswer(double Noul) : Answer;
 public sealed record ChoiceAnswer(string Choice, Numbers Probabilities, double Confidence) : Answer;
-public sealed record ScoreAnswer(double Score, Numbers Probabilities, double Confidence) : Answer;
+public sealed record ScoreAnswer(
+    double Score, Numbers Probabilities, double Confidence, IReadOnlyDictionary<string, JsonElement>? Legend) : Answer;
 public sealed record Usage(long InputTokens, long OutputTokens);
 
 /// <summary>A reply that fits its questions. Nothing in it is repaired or defaulted.</summary>
 public sealed record Decision(string Model, IReadOnlyDictionary<string, Answer> Answers, Usage Usage, bool Calibrated)
 {
-    // Numbers come rounded to two decimals. The excess absorbs binary float error.
-    const double Rounding = 0.005 + 1e-9;
-
     // Nullable, or a missing risk would read as 0, the safest there is.
     sealed record WireAnswer(
         string? Type = null, double? Noul = null, string? Choice = null, double? Score = null,
-        Numbers? Probabilities = null, double? Confidence = null);
+        Numbers? Probabilities = null, double? Confidence = null, Dictionary<string, JsonElement>? Legend = null);
 
     sealed record Reply(string Model, Dictionary<string, WireAnswer?> Answers, Usage Usage, bool? Calibrated = null);
 
@@ -47,23 +46,23 @@ public sealed record Decision(string Model, IReadOnlyDictionary<string, Answer> 
             => new ChoiceAnswer(choice, shares, sure),
         (Score asked, { Score: { } score, Probabilities: { } shares, Confidence: >= 0 and <= 1 and double sure })
             when Follows(score, shares, asked.Levels.Count)
-            => new ScoreAnswer(score, shares, sure),
+                && (wire.Legend is null or { Count: 0 } || wire.Legend.Keys.ToHashSet().SetEquals(shares.Keys))
+            => new ScoreAnswer(score, shares, sure, wire.Legend),
         _ => null,
     };
 
     static bool Covers(Numbers shares, string[] names) =>
         shares.Count == names.Length
         && names.All(name => shares.TryGetValue(name, out var share) && share is >= 0 and <= 1)
-        && Math.Abs(shares.Values.Sum() - 1) <= Rounding * names.Length;
+        && Rounding.CouldSumToOne([.. shares.Values]);
 
     static bool Leads(string choice, Numbers shares) =>
-        shares.TryGetValue(choice, out var share) && share >= shares.Values.Max() - 2 * Rounding;
+        shares.TryGetValue(choice, out var share) && Rounding.CouldLead(share, [.. shares.Values]);
 
     static bool Follows(double score, Numbers shares, int count)
     {
-        var levels = Enumerable.Range(0, count);
-        string[] names = [.. levels.Select(level => level.ToString(CultureInfo.InvariantCulture))];
+        string[] names = [.. Enumerable.Range(0, count).Select(level => level.ToString(CultureInfo.InvariantCulture))];
         return Covers(shares, names) && score >= 0 && score <= count - 1
-            && Math.Abs(score - levels.Sum(level => level * shares[names[level]])) <= Rounding * (1 + levels.Sum());
+            && Rounding.CouldAverage(score, [.. names.Select(name => shares[name])]);
     }
 }

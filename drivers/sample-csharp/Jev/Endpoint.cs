@@ -1,3 +1,5 @@
+using System.Globalization;
+
 namespace Jev;
 
 /// <summary>A model behind a URL.</summary>
@@ -23,29 +25,43 @@ public sealed record Endpoint(string BaseUrl, string Model, string ApiKeyEnv)
             throw new JevException("the API key is unset, or is not visible ASCII");
         for (var attempt = 0; ; attempt++)
         {
-            string fault;
+            BackendException fault;
             var pause = Math.Min(Math.ScaleB(FirstBackoffSeconds, attempt), LongestWaitSeconds);
             try
             {
                 using var response = await SendAsync(path, key, body);
                 if (response.IsSuccessStatusCode) return await response.Content.ReadAsByteArrayAsync();
-                var status = (int)response.StatusCode;
-                fault = $"HTTP {status}";
-                if (status is not (408 or 429 or >= 500)) throw new BackendException(fault);
-                pause = response.Headers.RetryAfter?.Delta?.TotalSeconds ?? pause;
+                fault = StatusError((int)response.StatusCode, await response.Content.ReadAsByteArrayAsync());
+                if (!IsRetryable((int)response.StatusCode)) throw fault;
+                pause = SecondsAsked(response) ?? pause;
             }
             catch (HttpRequestException error)
             {
-                fault = $"no whole reply: {error.HttpRequestError}";
+                fault = new($"no whole reply: {error.HttpRequestError}");
             }
             catch (OperationCanceledException)
             {
-                fault = "no whole reply: timed out";
+                fault = new("no whole reply: timed out");
             }
-            if (attempt >= Retries || pause > LongestWaitSeconds) throw new BackendException(fault);
+            if (attempt >= Retries || pause > LongestWaitSeconds) throw fault;
             await Task.Delay(TimeSpan.FromSeconds(pause));
         }
     }
+
+    static bool IsRetryable(int status) => status is 408 or 429 or >= 500;
+
+    /// <summary>The input can cause a firewall's 403, a 413, a 422, or the 400 for too many tokens.</summary>
+    static BackendException StatusError(int status, byte[] body) => new($"HTTP {status}")
+    {
+        Status = status,
+        IsOutage = (IsRetryable(status) || status is 400 or 401) && body.AsSpan().IndexOf("max_tokens_exceeded"u8) < 0,
+    };
+
+    static double? SecondsAsked(HttpResponseMessage response) =>
+        response.Headers.TryGetValues("retry-after-ms", out var values)
+        && double.TryParse(values.First(), NumberStyles.Float, CultureInfo.InvariantCulture, out var ms) && ms >= 0
+            ? ms / 1000
+            : response.Headers.RetryAfter?.Delta?.TotalSeconds;
 
     async Task<HttpResponseMessage> SendAsync(string path, string key, byte[] body)
     {

@@ -3,7 +3,7 @@ namespace Jev;
 public sealed record ToolCall(string Id, string Name, Dictionary<string, object?> Arguments);
 
 /// <summary>A question for a human. Data is plain JSON, so that a halted run can be saved.</summary>
-public sealed record Request(string Id, string Kind, string Prompt, object? Data);
+public sealed record Request(string Id, string Kind, string Prompt, object? Data = null);
 
 /// <summary>The human's answer to the Request with this id.</summary>
 public sealed record Approval(string Id, bool Ok);
@@ -44,28 +44,4 @@ public static class Hooks
     };
 
     public static Hook Guardrail(Func<ToolCall, string> check) => Guardrail(call => Task.FromResult(check(call)));
-
-    /// <summary>Makes a hook of a judge that rules by bands on the state {tool, arguments}.</summary>
-    public static Hook Guard(Judge judge, IClassifier classifier, string[]? only = null, bool failOpen = false) => async call =>
-    {
-        if (only is not null && !only.Contains(call.Name)) return Ruling.Pass;
-        var state = new Dictionary<string, object?> { ["tool"] = call.Name, ["arguments"] = call.Arguments };
-        try
-        {
-            var verdict = await judge.DecideAsync(classifier, state);
-            var data = new { call = state, evidence = verdict.Evidence, model = verdict.Model };
-            return verdict.Kept switch
-            {
-                ["allow"] => Ruling.Pass,
-                ["ask"] => Ruling.Ask(new($"{Guid.NewGuid()}", "approval", $"Approve this call to {call.Name}?", data)),
-                _ => Ruling.Deny($"the judge rated this call {Canonical.Write(verdict.Evidence)}"),
-            };
-        }
-        catch (JevException error)
-        {
-            return failOpen && error is BackendException
-                ? Ruling.Pass
-                : Ruling.Deny($"the judge could not rule: {error.Message}");
-        }
-    };
 }

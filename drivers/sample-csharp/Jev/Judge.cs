@@ -26,12 +26,13 @@ public sealed record Judge(Func<IReadOnlyList<Item>, Questions> Ask, Rule Rule, 
 /// <summary>Judges in sequence. Each is offered only the items that the last one kept.</summary>
 public sealed class Tree(params Judge[] judges)
 {
-    public async Task<Verdict> DecideAsync(IClassifier classifier, object? state, IReadOnlyList<Item> items)
+    public async Task<Verdict> DecideAsync(
+        IClassifier classifier, object? state, IReadOnlyList<Item> items, Verdict? previous = null)
     {
         Verdict? last = null;
         foreach (var judge in judges)
         {
-            var verdict = await judge.DecideAsync(classifier, state, items);
+            var verdict = await judge.DecideAsync(classifier, state, items, previous);
             last = verdict with { Calibrated = verdict.Calibrated && (last?.Calibrated ?? true) };
             items = [.. items.Where(item => verdict.Kept.Contains(item.Name))];
             if (items.Count == 0) break;

@@ -3,13 +3,14 @@ using System.Text.Json.Serialization;
 
 namespace Jev;
 
-/// <summary>JSON where its bytes do not matter: replies, and the chat.</summary>
+/// <summary>JSON where its bytes do not matter: replies, the chat and saved runs.</summary>
 static class Wire
 {
     public static readonly JsonSerializerOptions Options = new()
     {
         PropertyNamingPolicy = JsonNamingPolicy.SnakeCaseLower,
         DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingNull,
+        MaxDepth = 128, // A saved run holds arguments of 64 levels.
         RespectNullableAnnotations = true,
         RespectRequiredConstructorParameters = true,
     };
