@@ -14,6 +14,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"path"
 	"reflect"
 	"runtime"
 	"runtime/debug"
@@ -432,7 +433,9 @@ func (s server[Own]) describe(fault any) object {
 }
 
 // panickedInAdapter tells whether the panic in hand began in this package, and so not in the SDK.
+// It looks past the standard library, to its caller.
 func panickedInAdapter() bool {
+	standardLibrary := path.Dir(path.Dir(sourceOf(errors.New)))
 	callers := make([]uintptr, 256)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
 	origin, searching := "", false
@@ -442,7 +445,7 @@ func panickedInAdapter() bool {
 		// A panic can be raised again, as kept does. The deepest is the first.
 		if frame.Function == "runtime.gopanic" {
 			searching = true
-		} else if searching && !strings.HasPrefix(frame.Function, "runtime.") {
+		} else if searching && !strings.HasPrefix(frame.File, standardLibrary) {
 			origin, searching = frame.Function, false
 		}
 	}
