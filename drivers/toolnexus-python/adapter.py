@@ -7,12 +7,16 @@ import os
 import platform
 import urllib.error
 import urllib.request
+from collections.abc import Awaitable, Callable
 from functools import partial
 from importlib.metadata import version
+from itertools import takewhile
 from typing import Any
 
+import halting
+import pipe
 import toolnexus as tn
-from pipe import Json, events, post, serve, surface, value
+from pipe import Json, events, kept, post, value
 from toolnexus import agents
 
 OPTIONS = {
@@ -26,57 +30,63 @@ OPTIONS = {
     "bodyTransform": "body_transform",
     "evaluate": "evaluate",
 }
+GUARD = "ToolGuardClassifier(c).as_hook(next)"
 AS_HOOK = {
     "any_length": False,
     "positions": ["first"],
     "verdicts": ["allow", "deny", "ask", "rewrite"],
+    "dialect": "openai-chat",
 }
-GUARDRAILS = {"any_length": False, "positions": ["middle", "last"], "verdicts": ["allow", "deny"]}
-GUARD = "ToolGuardClassifier(c).as_hook(next)"
-LOOP = asyncio.Runner()
+AFTER_GUARDRAILS = AS_HOOK | {"positions": ["middle", "last"], "verdicts": ["allow", "deny"]}
+
+
+def client_loop(dialect: str, method: str) -> Json:
+    style = dialect.removesuffix("-chat")
+    return AS_HOOK | {
+        "description": f'create_client(style="{style}", hooks={GUARD}).{method}',
+        "guardrails": False,
+        "dialect": dialect,
+        "streams": method == "stream",
+    }
+
+
+# The client has the four loops. Agent.run and Agent.loop wrap a client's run, so one style will do.
+COMPOSITIONS: dict[str, Json] = {
+    "agent-as-hook": AS_HOOK
+    | {"description": f"Agent(hooks={GUARD}).run", "resume": True, "wider": True},
+    "client-as-hook": client_loop("openai-chat", "run"),
+    "client-stream": client_loop("openai-chat", "stream"),
+    "client-anthropic": client_loop("anthropic", "run"),
+    "client-anthropic-stream": client_loop("anthropic", "stream"),
+    "loop-as-hook": AS_HOOK | {"description": f"Agent(hooks={GUARD}).loop(...).run", "wider": True},
+    "agent-guardrails": AFTER_GUARDRAILS
+    | {"description": f"Agent(guardrails=[g], hooks={GUARD}).run", "resume": True},
+    "loop-guardrails": AFTER_GUARDRAILS
+    | {"description": f"Agent(guardrails=[g], hooks={GUARD}).loop(...).run"},
+}
+OWN_ERRORS = tuple(
+    getattr(module, name)
+    for module, name in [(tn, "ClassifierError"), (tn.client, "ProviderError"), (tn, "RunTimeout")]
+    if hasattr(module, name)
+)
+Start = Callable[[str], Awaitable[Any]]
+"""Runs an agent on a prompt."""
 
 
 def hello(_: Json) -> Json:
-    claims = ["host"]
+    claims = ["host", "scenarios"]
     if hasattr(tn, "create_classifier"):
-        claims += ["wire", "limits", "canonical", "options", "static", "custom", "llm"]
+        claims += ["wire", "reuse", "limits", "canonical", "options", "static", "custom", "llm"]
     if hasattr(tn, "ToolGuardClassifier"):
         claims += ["guard.hook", "guard.composed", "guard.slots", "seams.route", "seams.verify"]
     return {
         "protocol": 1,
-        "sdk": {"name": "toolnexus", "version": version("toolnexus")},
+        "sdk": {"name": "toolnexus", "version": version("toolnexus"), "location": tn.__file__},
         "runtime": f"Python {platform.python_version()}",
         "capabilities": claims,
-        "options": surface(tn.create_classifier, OPTIONS) if "wire" in claims else {},
+        "options": pipe.surface(tn.create_classifier, OPTIONS) if "wire" in claims else {},
         "llm_reply_template": '{"answers": $answers}',
-        "compositions": [
-            {
-                "name": "agent-as-hook",
-                "description": f"Agent(hooks={GUARD}).run",
-                "resume": True,
-                "wider": True,
-            }
-            | AS_HOOK,
-            {"name": "client-as-hook", "description": f"create_client(hooks={GUARD}).run"}
-            | AS_HOOK,
-            {
-                "name": "loop-as-hook",
-                "description": f"Agent(hooks={GUARD}).loop(...).run",
-                "wider": True,
-            }
-            | AS_HOOK,
-            {
-                "name": "agent-guardrails",
-                "description": f"Agent(guardrails=[g], hooks={GUARD}).run",
-                "resume": True,
-            }
-            | GUARDRAILS,
-            {
-                "name": "loop-guardrails",
-                "description": f"Agent(guardrails=[g], hooks={GUARD}).loop(...).run",
-            }
-            | GUARDRAILS,
-        ],
+        "compositions": [{"name": name, **loop} for name, loop in COMPOSITIONS.items()],
     }
 
 
@@ -116,9 +126,9 @@ def decision(wire: Json) -> Any:
     return tn.Decision(wire["model"], answers, tn.ClassifierUsage(**wire["usage"]))
 
 
-def chat(spec: Json) -> Json:
+def chat(spec: Json, style: str = "openai") -> Json:
     key = os.environ[spec["api_key_env"]]
-    return {"base_url": spec["base_url"], "model": spec["model"], "style": "openai", "api_key": key}
+    return {"base_url": spec["base_url"], "model": spec["model"], "style": style, "api_key": key}
 
 
 def on_metric(metric: Json) -> None:
@@ -131,6 +141,10 @@ def on_metric(metric: Json) -> None:
 
 
 def classifier(spec: Json) -> Any:
+    return kept(spec, lambda: new_classifier(spec))
+
+
+def new_classifier(spec: Json) -> Any:
     plain = ("style", "base_url", "model", "api_key_env", "timeout", "retries", "headers")
     options = {name: spec[name] for name in plain if name in spec}
     if "records" in spec:
@@ -144,6 +158,8 @@ def classifier(spec: Json) -> Any:
         options["request_params"] = value(spec["request_params"])
     if wrapper := spec.get("wrap_body"):
         options["body_transform"] = lambda body: {"model": body.pop("model"), wrapper: body}
+    if mark := spec.get("mark_body"):
+        options["body_transform"] = lambda body: body | {mark: True}
     if "transport" in spec:
         options["http_transport"] = Tagging(spec["transport"])
     if "on_error" in spec:
@@ -165,9 +181,11 @@ def classifier(spec: Json) -> Any:
 
 async def evaluate(message: Json) -> Json:
     client = classifier(message["classifier"])
+    state, asked = value(message["state"]), questions(message["questions"])
     for variables in message.get("rounds", [{}]):
         os.environ.update(variables)
-        found = await client.evaluate(value(message["state"]), questions(message["questions"]))
+        with pipe.watching(message, state, asked):
+            found = await client.evaluate(state, asked)
     return dataclasses.asdict(found)
 
 
@@ -176,30 +194,34 @@ async def defaults(_: Json) -> Json:
     return {n: getattr(built, n) for n in ("style", "base_url", "model", "api_key_env", "timeout")}
 
 
+def tool_guard(spec: Json) -> Any:
+    return tn.ToolGuardClassifier(
+        classifier(spec["classifier"]),
+        on_error="closed" if spec["fail_closed"] else "open",
+        ask_at=spec["ask_at"],
+        deny_at=spec["deny_at"],
+    )
+
+
 def hook(specs: list[Json]) -> Any:
     """One before_tool from a list. The SDK chains hooks only through a judge's `next`."""
     if not specs:
         return None
     spec, *rest = specs
     if spec["kind"] == "judge":
-        return tn.ToolGuardClassifier(
-            classifier(spec["classifier"]),
-            on_error="closed" if spec["fail_closed"] else "open",
-            ask_at=spec["ask_at"],
-            deny_at=spec["deny_at"],
-        ).as_hook(hook(rest))
+        return kept(spec, lambda: tool_guard(spec)).as_hook(hook(rest))
     if rest:
         raise NotImplementedError("toolnexus cannot put another hook after this one")
 
-    def fixed(event: Json) -> Json | None:
-        ruling = spec["rulings"].get(event["args"]["command"], {})
-        if "request" in ruling:
-            return {"result": tn.pending(**ruling["request"])}
-        if "reason" in ruling:
-            return {"result": tn.ToolResult(output=ruling["reason"], is_error=True)}
-        return {"args": ruling["arguments"]} if ruling else None
+    async def hosts_own(event: Json) -> Json | None:
+        said = await asyncio.to_thread(pipe.ruling, spec, event["name"], event["args"])
+        if said["verdict"] == "ask":
+            return {"result": tn.pending(**said["request"])}
+        if said["verdict"] == "deny":
+            return {"result": tn.ToolResult(output=said["reason"], is_error=True)}
+        return {"args": said["arguments"]} if said["verdict"] == "rewrite" else None
 
-    return fixed
+    return hosts_own
 
 
 async def guard(message: Json) -> Json:
@@ -213,29 +235,13 @@ async def guard(message: Json) -> Json:
     return {"verdict": "deny", "reason": result.output}
 
 
-def guardrail(rulings: Json, event: Json) -> str:
-    return str(rulings.get(event["args"]["command"], {}).get("reason", "allow"))
-
-
-def guardrails(message: Json, specs: list[Json]) -> list[Any]:
-    """Takes from the front of `specs` the hooks that are to be guardrails."""
-    rails: list[Any] = []
-    while "guardrails" in message["composition"] and specs and specs[0]["kind"] == "fixed":
-        if any(ruling["verdict"] != "deny" for ruling in specs[0]["rulings"].values()):
-            break
-        rails.append(partial(guardrail, specs.pop(0)["rulings"]))
-    if given := message.get("guardrail"):
-
-        async def later(_: Json) -> Any:
-            return value(given["returns"])
-
-        rails.append(later if given["async"] else lambda _: value(given["returns"]))
-    return rails
+def guardrail(spec: Json) -> Callable[[Json], str]:
+    return lambda event: str(pipe.ruling(spec, event["name"], event["args"]).get("reason", "allow"))
 
 
 def tool(spec: Json) -> Any:
     async def execute(arguments: Json, _context: Any = None) -> Any:
-        return tn.ToolResult(output=post(spec["url"], arguments), is_error=False)
+        return tn.ToolResult(output=await halting.run_tool(spec, arguments), is_error=False)
 
     return tn.Tool(spec["name"], spec["description"], {"type": "object"}, "native", execute)
 
@@ -249,53 +255,73 @@ def completion(spec: Json, task: str) -> Any:
     return agents.Completion(verify, spec["max_attempts"])
 
 
-async def agent(message: Json) -> Json:
-    human, specs, prompt = message.get("human", {}), list(message["hooks"]), message["prompt"]
+async def answer_to(message: Json, request: Any) -> Any:
+    [answer] = await halting.ask(message, [dataclasses.asdict(request)])
+    return answer and tn.Answer(**answer)
 
-    def ask(request: Any) -> Any:
-        answer = json.loads(post(human["url"], dataclasses.asdict(request)))
-        return answer and tn.Answer(**answer)
 
-    rails = guardrails(message, specs)
-    own = {"before_tool": hook(specs)} if specs else None
+def agent_options(message: Json) -> Json:
+    specs = message["hooks"]
+    has_rails = message["composition"].endswith("guardrails")
+    rails = [guardrail(spec) for spec in takewhile(pipe.can_be_a_guardrail, specs) if has_rails]
+    own = hook(specs[len(rails) :])
+    if "guardrail" in message:
+        rails.append(pipe.guardrail_of(message["guardrail"]))
+    verify = completion(message["verify"], message["prompt"]) if "verify" in message else None
+    hooks = {"before_tool": own} if own else None
+    return {"does": "tidies up", "hooks": hooks, "guardrails": rails, "completion": verify}
+
+
+async def new_agent(message: Json) -> Start:
+    name = message["composition"]
+    loop, options = COMPOSITIONS[name], agent_options(message)
+    llm = chat(message["chat"], loop["dialect"].removesuffix("-chat"))
     wider = {"before_tool": hook([message["wider_hook"]])} if "wider_hook" in message else None
-    wait_for = ask if human.get("via") == "wait_for" else None
+    wait_for = partial(answer_to, message) if pipe.answers_by(message) == "wait_for" else None
     tools = [tool(spec) for spec in message.get("tools", [])]
-    verify = completion(message["verify"], prompt) if "verify" in message else None
-    driver, llm = message["composition"].partition("-")[0], chat(message["chat"])
-    spec = {"does": "tidies up", "hooks": own, "guardrails": rails, "completion": verify}
-    if driver == "agent":
-        actor = agents.Agent("worker", uses={"tools": tools}, wait_for=wait_for, **spec)
-        run = await actor.run(prompt, llm=llm, hooks=wider)
-        runtime = run.runtime
-        while (
-            run.status == "pending"
-            and human.get("via") == "resume"
-            and (answer := ask(run.pending))
-        ):
-            # Earlier releases return nothing from resume, and leave the result on the handle.
-            run = await runtime.resume(answer) or await runtime.wait(runtime.root.children[0])
-    else:
-        # The built-in tools include a real shell.
-        toolkit = await tn.create_toolkit(builtins=False, extra_tools=tools) if tools else None
-        if driver == "loop":
-            options = llm | {"hooks": wider, "wait_for": wait_for}
-            run = (await agents.Agent("worker", **spec).loop(options, toolkit).run(prompt)).result
-        else:
-            run = await tn.create_client(**llm, hooks=own, wait_for=wait_for).run(prompt, toolkit)
+    if name.startswith("agent"):
+        actor = agents.Agent("worker", uses={"tools": tools}, wait_for=wait_for, **options)
+        return partial(actor.run, llm=llm, hooks=wider)
+
+    # The built-in tools include a real shell.
+    toolkit = await tn.create_toolkit(builtins=False, extra_tools=tools) if tools else None
+    if name.startswith("loop"):
+        shared = llm | {"hooks": wider, "wait_for": wait_for}
+        return partial(result_of_loop, agents.Agent("worker", **options).loop(shared, toolkit))
+    client = tn.create_client(**llm, hooks=options["hooks"], wait_for=wait_for)
+    if loop["streams"]:
+        return partial(result_of_stream, client, toolkit)
+    return partial(client.run, toolkit=toolkit)
+
+
+async def result_of_loop(loop: Any, prompt: str) -> Any:
+    return (await loop.run(prompt)).result
+
+
+async def result_of_stream(client: Any, toolkit: Any, prompt: str) -> Any:
+    *_, done = [event async for event in client.stream(prompt, toolkit)]
+    return done["result"]
+
+
+async def agent(message: Json) -> Json:
+    start = await kept(message, lambda: asyncio.create_task(new_agent(message)))
+    first = run = await start(message["prompt"])
+    while run.status == "pending" and pipe.answers_by(message) == "resume":
+        if not (answer := await answer_to(message, run.pending)):
+            break
+        runtime = first.runtime
+        # Earlier releases return nothing from resume, and leave the result on the handle.
+        run = await runtime.resume(answer) or await runtime.wait(runtime.root.children[0])
     pending = {"request": dataclasses.asdict(run.pending)} if run.pending else {}
     return {"status": run.status, "text": run.text} | pending
 
 
 async def route(message: Json) -> Json:
-    router = tn.AgentRouterClassifier(classifier(message["classifier"]))
+    router = kept(message, lambda: tn.AgentRouterClassifier(classifier(message["classifier"])))
     verdict = await router.pick(message["task"], message["agents"], fallback=None)
     return {"agent": verdict.agent, "probabilities": verdict.probabilities}
 
 
 if __name__ == "__main__":
-    operations = {
-        run.__name__: lambda message, run=run: LOOP.run(run(message))
-        for run in (evaluate, defaults, guard, agent, route)
-    }
-    serve({"hello": hello, **operations}, getattr(tn, "ClassifierError", tn.RunTimeout))
+    operations = (hello, evaluate, defaults, guard, agent, route)
+    pipe.serve({operation.__name__: operation for operation in operations}, OWN_ERRORS)

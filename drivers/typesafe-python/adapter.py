@@ -1,43 +1,28 @@
-"""The adapter for typesafe-sdk. It is all that a port needs to claim `wire`."""
+"""The adapter for typesafe-sdk."""
 
-import os
-import platform
-from importlib.metadata import version
+from typing import Any
 
+import calling
+import pipe
 import typesafe_sdk as sdk
-from pipe import Json, serve, surface, value
-
-OPTIONS = {
-    **{name: name for name in ("model", "headers", "transport", "timeout")},
-    "baseUrl": "base_url",
-    "retries": "retry",
-}
-TYPES = {"noul": sdk.Noul, "choice": sdk.Choice, "score": sdk.Score}
+from calling import named
+from pipe import Json
 
 
 def hello(_: Json) -> Json:
-    return {
-        "protocol": 1,
-        "sdk": {"name": "typesafe-sdk", "version": version("typesafe-sdk")},
-        "runtime": f"Python {platform.python_version()}",
-        "capabilities": ["wire", "structured"],
-        "options": surface(sdk.TypeSafeClient, OPTIONS),
-        "appends_v1": True,
-    }
+    return calling.handshake("typesafe-sdk", sdk, "wire.retries", "wire.timeouts", "structured")
 
 
-def evaluate(message: Json) -> Json:
-    spec = message["classifier"]
-    with sdk.TypeSafeClient(
-        api_key=os.environ[spec["api_key_env"]],
-        base_url=spec["base_url"],
-        model=spec["model"],
-        timeout=spec.get("timeout"),
-        retry=sdk.RetryPolicy(max_retries=spec["retries"]) if "retries" in spec else None,
-    ) as client:
-        asked = {key: TYPES[q["type"]](**q) for key, q in value(message["questions"]).items()}
-        return dict(client.system_one(value(message["state"]), asked).model_dump())
+def connect(options: Json, is_async: bool) -> Any:
+    client = sdk.AsyncTypeSafeClient if is_async else sdk.TypeSafeClient
+    retry = sdk.RetryPolicy(**named(options, max_retries="retries"))
+    return client(**named(options, "api_key", "base_url", "model", "timeout"), retry=retry)
+
+
+def ask(client: Any, state: Any, questions: Json) -> Any:
+    return client.system_one(state, questions)
 
 
 if __name__ == "__main__":
-    serve({"hello": hello, "evaluate": evaluate}, sdk.TypeSafeError)
+    evaluate = calling.Evaluate(connect, calling.question_of(sdk), ask, calling.from_pydantic)
+    pipe.serve({"hello": hello, "evaluate": evaluate}, sdk.TypeSafeError)
