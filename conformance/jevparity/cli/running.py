@@ -85,7 +85,8 @@ def run(
 @options.ports
 @options.every
 @options.sdk
-def build(ports: tuple[str, ...], every: bool, sdk: str | None) -> None:
+@click.option("--where", is_flag=True, help="Print only each port's build folder.")
+def build(ports: tuple[str, ...], every: bool, sdk: str | None, where: bool) -> None:
     """Build each PORT now, so that later runs need no network. The default is as for `run`."""
     from jevparity.errors import KitError
     from jevparity.ports import build as building
@@ -100,7 +101,8 @@ def build(ports: tuple[str, ...], every: bool, sdk: str | None) -> None:
         for port in load_ports([*ports, *(bundled_names() if every else [])], sdk):
             try:
                 await building.build(port, children, partial(build_inputs, port))
-                click.echo(visible(f"{port.config.name}: ready"))
+                ready = visible(f"{port.config.name}: ready")
+                click.echo(building.build_folder(port) if where else ready)
             except KitError as error:
                 click.echo(visible(f"{port.config.name}: {error}"), err=True)
                 status = TROUBLE

@@ -1,6 +1,7 @@
-"""A new port's files, copied from the bundled port of its language."""
+"""A new port's files, copied from the bundled ones of its language."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import tomlkit
@@ -13,10 +14,24 @@ MARKER = "YOUR SDK"
 _PORT_FILE = Path("port.toml")
 
 
-def scaffold(driver: str, folder: Path) -> list[str]:
-    """Write the files, overwriting none. Returns each place that is marked for the maintainer."""
-    files = _with_own_pipe(_port_files(DRIVERS / driver))
-    files[_PORT_FILE] = _own_config(files[_PORT_FILE].decode(), folder).encode()
+def scaffold(driver: str, folder: Path, profiles: Sequence[str] = ()) -> list[str]:
+    """Write a whole port with its sample SDK. Returns each place marked for the maintainer."""
+    return _write(_with_own_pipe(_port_files(DRIVERS / driver)), folder, profiles)
+
+
+def scaffold_client(source: Path, folder: Path) -> list[str]:
+    """As `scaffold`, but only a client's adapter and its pipe, from a language's folder."""
+    files = _port_files(source / languages.FOLDER / "client")
+    for name in map(Path, languages.every_language()[source].client_files):
+        is_shared = name.parts[0] == ".."
+        files[Path(name.name) if is_shared else name] = (source / name).read_bytes()
+    return _write(files, folder, ["client"])
+
+
+def _write(files: dict[Path, bytes], folder: Path, profiles: Sequence[str]) -> list[str]:
+    """Overwrites nothing."""
+    config = _own_config(files[_PORT_FILE].decode(), folder, profiles)
+    files = files | {_PORT_FILE: config.encode()}
     if taken := [name for name in files if os.path.lexists(folder / name)]:
         raise KitError(f"{folder / taken[0]} exists already; nothing was written")
     for name, content in files.items():
@@ -49,11 +64,13 @@ def _with_own_pipe(files: dict[Path, bytes]) -> dict[Path, bytes]:
     return files
 
 
-def _own_config(text: str, folder: Path) -> str:
+def _own_config(text: str, folder: Path, profiles: Sequence[str]) -> str:
     config = tomlkit.parse(text)
     config["name"] = "".join(filter(str.isprintable, folder.resolve().name))[:80] or "port"
     for key in ("description", "sample"):
         config.pop(key, None)
+    if profiles:
+        config["profiles"] = list(profiles)
     # It leads into the kit, and would hide the maintainer's own.
     if list(config.get("env", {})) == ["PYTHONPATH"]:
         del config["env"]

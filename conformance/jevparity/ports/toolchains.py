@@ -7,14 +7,14 @@ from pathlib import Path
 
 from jevparity.errors import KitError
 from jevparity.files import FIXTURES
-from jevparity.ports.config import bundled_names, load_port
+from jevparity.ports.config import load_port
 from jevparity.ports.environment import cache_folder
 from jevparity.ports.languages import languages
 
 
 def bundled_programs() -> list[str]:
-    """What the bundled ports need. fixtures/toolchains.yml installs them all."""
-    needed = (load_port(name).config.programs for name in bundled_names())
+    """What the languages' samples need. fixtures/toolchains.yml installs them all."""
+    needed = (load_port(name).config.programs for name in languages())
     return list(dict.fromkeys(program for programs in needed for program in programs))
 
 
