@@ -50,7 +50,13 @@ def _loopback_and_fake_keys():
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.endswith(("_API_KEY", "_API_TOKEN"))]:
             patch.delenv(name)
+        # A one-function port would run in whichever environment the developer has active.
+        for name in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+            patch.delenv(name, raising=False)
         patch.setenv("PIP_NO_INDEX", "1")
+        patch.setenv("UV_OFFLINE", "1")
+        patch.setenv("CARGO_NET_OFFLINE", "true")
+        patch.setenv("CONDA_OFFLINE", "true")
         patch.setenv("npm_config_offline", "true")
         yield
 

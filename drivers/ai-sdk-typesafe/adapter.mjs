@@ -66,4 +66,5 @@ function asReply({ answers, usage, response, providerMetadata }) {
   };
 }
 
-await serve({ hello, evaluate }, AISDKError);
+// The two packages may each have their own copy of the error classes, so its docs say to ask.
+await serve({ hello, evaluate }, { [Symbol.hasInstance]: AISDKError.isInstance });

@@ -3,7 +3,7 @@
 Only what keeps the function from being tried is refused here. All else is left to the cases.
 """
 
-from jevparity.cases.framework.case import Setting
+from jevparity.cases.framework.settings import Setting
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.framework.trace import ClassifierCall
 from jevparity.errors import KitError
