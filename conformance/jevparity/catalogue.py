@@ -9,7 +9,7 @@ import msgspec
 from jevparity.errors import KitError, unknown
 from jevparity.files import FIXTURES, read_toml
 
-SUITE_VERSION = 1
+SUITE_VERSION = 2
 """Raised whenever a release adds cases. Each new case carries it as `since`."""
 
 Level: TypeAlias = Literal["MUST", "SHOULD"]

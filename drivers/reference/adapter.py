@@ -147,7 +147,8 @@ def evaluate(message: Json) -> Any:
 
 async def evaluated(message: Json) -> Json:
     client = classifier(message["classifier"])
-    state, asked = value(message["state"]), questions(message["questions"])
+    state = pipe.owned(message, "state", value(message["state"]))
+    asked = pipe.owned(message, "questions", questions(message["questions"]))
     for variables in message.get("rounds", [{}]):
         os.environ.update(variables)
         with pipe.watching(message, state, asked):
@@ -156,7 +157,15 @@ async def evaluated(message: Json) -> Json:
                 decision = await client.aevaluate(state, asked)
             else:
                 decision = client.evaluate(state, asked)
-    return decision.to_wire()
+    wire = decision.to_wire()
+    if message.get("in_place"):
+        for held in [
+            *(getattr(a, "probabilities", {}) for a in decision.answers.values()),
+            decision.answers,
+        ]:
+            if isinstance(held, dict):
+                held.clear()
+    return wire
 
 
 def defaults(_: Json) -> Json:

@@ -24,7 +24,7 @@ def chat(strategy=STRATEGY, name="chat-mock"):
     def answer(request):
         if schema_of(request):
             return StructuredModel(name, "left", 0, {})(request)
-        return completion({"content": strategy}, name)
+        return StructuredModel(name, "left", 0, {}, edit=lambda _: strategy)(request)
 
     return answer
 

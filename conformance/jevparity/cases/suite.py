@@ -1,5 +1,6 @@
 """All the cases for a port, in a stable order."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -7,14 +8,26 @@ from functools import cache
 import msgspec
 
 from jevparity.cases.backends import chunking, custom, llm, logprobs, static
-from jevparity.cases.client import decoding, options, requests, retries, secrets
+from jevparity.cases.client import (
+    canonical_paths,
+    decoding,
+    errors,
+    options,
+    requests,
+    retries,
+    reuse,
+    secrets,
+)
 from jevparity.cases.data.loading import Fixture, load_fixtures
 from jevparity.cases.data.requests import MANDATED, request_case
 from jevparity.cases.framework.case import Case
+from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.framework.settings import NO_LOOP, guarded_loops_of
 from jevparity.cases.judging import (
+    approvals,
     deny_only,
     guard,
+    guard_sight,
     guarded_loop,
     guardrails,
     judges,
@@ -22,27 +35,50 @@ from jevparity.cases.judging import (
     rules,
     seams,
     team,
+    uncalibrated,
 )
+from jevparity.cases.judging.stories import story_cases
+from jevparity.cases.judging.story import Story
 from jevparity.files import FIXTURES
 from jevparity.protocol import Hello
 from jevparity.protocol.messages import Rule
 
 __all__ = ["MANDATED", "fixture_cases", "suite"]
 
-_CLIENT = [requests, decoding, retries, secrets, options, static, custom, llm, logprobs, chunking]
-_JUDGING = [rules, judges, guard, team, guardrails, seams, pathb, guarded_loop]
+_WIRE = [requests, decoding, retries, secrets, errors, reuse, canonical_paths, options]
+_BACKENDS = [static, custom, llm, logprobs, chunking]
+_JUDGES = [rules, judges, uncalibrated, guard, guard_sight, team]
+_LOOPS = [guardrails, seams, pathb, approvals, guarded_loop]
+_NO_PLACE = ("a composition that can hold this chain",)
+_SWEPT = re.compile(r"retry/status/(?!40[08]|429|50[013]|529)\d+$")
+"""The statuses of the sweep that a port's other clients are spared."""
 
 
 def suite(hello: Hello | None, own_fixtures: Iterable[Fixture] = ()) -> list[Case]:
-    """The bundled cases, for the loops that a port declares, and then the user's own."""
+    """The bundled cases, for the clients and loops that a port declares; then the user's own."""
+    fixtures = list(fixture_cases("fixture", _bundled_fixtures(), hello))
+    on_a_client = [
+        *(case for case in fixtures if case.setting.loop is NO_LOOP),
+        *(case for module in (*_WIRE, *_BACKENDS) for case in module.cases.for_port(hello)),
+    ]
     return [
-        *fixture_cases("fixture", _bundled_fixtures(), hello),
-        *(case for module in _CLIENT for case in module.cases.for_port(hello)),
+        *on_a_client,
+        *_on_other_clients(on_a_client, hello),
         *rules.table(),
-        *(case for module in _JUDGING for case in module.cases.for_port(hello)),
+        *(case for module in (*_JUDGES, *_LOOPS) for case in module.cases.for_port(hello)),
+        *(case for case in fixtures if case.setting.loop is not NO_LOOP),
         *deny_only.for_port(hello),
         *fixture_cases("own", own_fixtures, hello),
     ]
+
+
+def _on_other_clients(cases: list[Case], hello: Hello | None) -> Iterator[Case]:
+    """The cases again, on each further way that the SDK has to evaluate."""
+    for client in hello.other_clients if hello else ():
+        for case in cases:
+            if not _SWEPT.match(case.name):
+                setting = replace(case.setting, client=client)
+                yield replace(case, name=f"{case.name}@{client}", since=2, setting=setting)
 
 
 class _RuleFixture(msgspec.Struct):
@@ -59,8 +95,27 @@ def fixture_cases(prefix: str, fixtures: Iterable[Fixture], hello: Hello | None)
         elif fixture.kind == "rule":
             entry = msgspec.json.decode(fixture.text, type=_RuleFixture, strict=False)
             yield rules.rule_case(name, entry.rule, entry.values, fixture.since)
+        elif fixture.kind == "story":
+            yield from _story_cases(name, fixture, hello, is_bundled=prefix == "fixture")
         else:
             yield from _chain_cases(name, fixture, hello)
+
+
+class _StoryFixture(msgspec.Struct):
+    story: Story
+
+
+def _story_cases(name: str, fixture: Fixture, hello: Hello | None, is_bundled: bool) -> list[Case]:
+    """One for each loop and route that can hold it. A user's story never drops out unseen."""
+    story = msgspec.json.decode(fixture.text, type=_StoryFixture).story
+    cases = list(story_cases(name, story, hello, fixture.since))
+    if cases or is_bundled:
+        return cases
+    return [Case(name, ("pathb.approval-scope",), _never_played, _NO_PLACE, since=2)]
+
+
+async def _never_played(_scenario: Scenario) -> None:
+    raise AssertionError("an unclaimed case was played")
 
 
 def _chain_cases(name: str, fixture: Fixture, hello: Hello | None) -> Iterator[Case]:
@@ -71,7 +126,7 @@ def _chain_cases(name: str, fixture: Fixture, hello: Hello | None) -> Iterator[C
         yield deny_only.row_case(f"{name}/{loop.name}", loop, row, fixture.since)
     if not loops:
         case = deny_only.row_case(name, NO_LOOP, row, fixture.since)
-        yield replace(case, needs=("a composition that can hold this chain",))
+        yield replace(case, needs=_NO_PLACE)
 
 
 @cache

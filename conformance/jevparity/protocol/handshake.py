@@ -12,6 +12,7 @@ VERSION = 1
 
 Position: TypeAlias = Literal["first", "middle", "last"]
 HookVerdict: TypeAlias = Literal["allow", "deny", "ask", "rewrite"]
+Band: TypeAlias = Literal["allow", "ask", "deny"]
 Name: TypeAlias = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9-]{0,39}$")]
 
 
@@ -49,6 +50,24 @@ class Composition(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     streams: bool = False
 
 
+class GuardDesign(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How the SDK's guard differs from one that asks a score, and takes the kit's thresholds.
+
+    bands: Those that it has. A guard with two has no `ask`.
+    failure_modes: What it can be set to do when its classifier fails.
+    answers: For a guard that asks a noul or a choice: for each band, the noul or the option's name
+        that puts a call in it.
+    question: The key of the question that those answer, if the guard asks several.
+    harmless: For each other question, a harmless answer. The default is 0, or the first option.
+    """
+
+    bands: tuple[Band, ...] = ("allow", "ask", "deny")
+    failure_modes: tuple[Literal["closed", "open"], ...] = ("closed", "open")
+    answers: dict[Band, str | float] = {}
+    question: str | None = None
+    harmless: dict[str, str | float] = {}
+
+
 class Sdk(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """location: The file or folder that the adapter loaded the SDK from, where it can tell."""
 
@@ -79,15 +98,23 @@ class Hello(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     whole_url: bool = False
     other_clients: Annotated[tuple[Name, ...], Meta(max_length=4)] = ()
     compositions: Annotated[tuple[Composition, ...], Meta(max_length=32)] = ()
+    guard: GuardDesign = msgspec.field(default_factory=GuardDesign)
     llm_reply_template: str | None = None
 
     def features(self) -> frozenset[str]:
         """The capabilities claimed, and the traits that the runtime has."""
         claimed = catalogue.expanded([*self.capabilities, *catalogue.TRAITS]) - self.lacks.keys()
-        # Waiting inline is claimed by each composition for itself.
-        if "host.loop" in claimed and any(loop.inline for loop in self.compositions):
-            return claimed | {"host.inline"}
-        return claimed - {"host.inline"}
+        # These are not claimed by name. They follow from how the handshake describes the SDK.
+        has_loop = "host.loop" in claimed
+        has_guard = "guard.hook" in claimed
+        described = {
+            "host.inline": has_loop and any(loop.inline for loop in self.compositions),
+            "guard.scores": has_guard and not self.guard.answers,
+            "guard.ask": has_guard and "ask" in self.guard.bands,
+            "guard.fail-closed": has_guard and "closed" in self.guard.failure_modes,
+            "guard.fail-open": has_guard and "open" in self.guard.failure_modes,
+        }
+        return claimed - described.keys() | {name for name in described if described[name]}
 
 
 def read_hello(hello: Hello) -> Hello:
@@ -97,6 +124,7 @@ def read_hello(hello: Hello) -> Hello:
     for trait in hello.lacks.keys() - catalogue.TRAITS.keys():
         raise KitError(unknown("runtime trait", trait, catalogue.TRAITS))
     _check_backing(hello)
+    _check_guard(hello.guard)
     for loop in hello.compositions:
         _check_composition(loop)
     if _repeats(tuple(loop.name for loop in hello.compositions)):
@@ -123,6 +151,13 @@ def _check_backing(hello: Hello) -> None:
             raise KitError(
                 f"the adapter claims {feature}, so its handshake needs a composition with {field}"
             )
+
+
+def _check_guard(design: GuardDesign) -> None:
+    if not {"allow", "deny"} <= set(design.bands) or not design.failure_modes:
+        raise KitError("a guard has the bands allow and deny, and at least one failure mode")
+    if design.answers and design.answers.keys() != set(design.bands):
+        raise KitError("a guard's answers must name one for each of its bands")
 
 
 def _check_composition(loop: Composition) -> None:

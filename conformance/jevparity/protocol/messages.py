@@ -276,6 +276,8 @@ class Evaluate(Message[replies.Decision], frozen=True, tag="evaluate"):
     rounds: Build once. Then, for each entry, set these environment variables and evaluate. Return
         the last.
     client: One of the handshake's `other_clients`, to use in place of the first.
+    in_place: [scenarios] Where values can be changed, act as a host that owns them: refill the last
+        call's state and questions in place of making new ones, and empty the Decision once read.
     """
 
     classifier: Classifier
@@ -283,6 +285,7 @@ class Evaluate(Message[replies.Decision], frozen=True, tag="evaluate"):
     questions: Value
     rounds: tuple[dict[str, str], ...] | None = None
     client: str | None = None
+    in_place: bool = False
 
     def ok_type(self) -> type[replies.Decision]:
         return replies.Decision

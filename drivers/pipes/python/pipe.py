@@ -17,7 +17,7 @@ from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from http.client import HTTPConnection
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 Json = dict[str, Any]
@@ -71,6 +71,16 @@ def kept(spec: Json, build: Callable[[], _T]) -> _T:
             memory[spec["keep"]] = build()
         found: _T = memory[spec["keep"]]
         return found
+
+
+def owned(message: Json, name: str, given: _T) -> _T:
+    """With `in_place`, the dict that the last call was given under this name, refilled."""
+    if not message.get("in_place") or not isinstance(given, dict):
+        return given
+    container = memory.setdefault(f"the host's {name}", {})
+    container.clear()
+    container.update(given)
+    return cast("_T", container)
 
 
 @contextmanager

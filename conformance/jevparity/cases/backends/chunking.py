@@ -5,17 +5,33 @@ tell them. So each input that must be split is too large even at 7, and each par
 fits even at 2.5 with a margin. The mock refuses only what is too large at 7.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import msgspec
 
 from jevparity.cases.client.options import only_metric
 from jevparity.cases.framework.case import CaseList
-from jevparity.cases.framework.checks import check_refused, evaluate_works
+from jevparity.cases.framework.checks import (
+    check_decision,
+    check_refused,
+    evaluate_works,
+    sent_requests,
+)
 from jevparity.cases.framework.endings import Breach
-from jevparity.cases.framework.questions import Questions, choice, failure, noul, over_the_budget
+from jevparity.cases.framework.questions import (
+    Questions,
+    choice,
+    failure,
+    noul,
+    over_the_budget,
+    score,
+)
 from jevparity.cases.framework.scenario import DEFAULT_OPTIONS, Scenario
 from jevparity.cases.framework.trace import ClassifierCall, Evaluating, SdkResult
 from jevparity.mock.answers import valued, weighted
 from jevparity.mock.messages import Handler, Reply, Request
+from jevparity.protocol import encode
 from jevparity.protocol.messages import Options
 from jevparity.protocol.replies import Decision
 from jevparity.wire.json_data import Json, JsonObject, member, members, number
@@ -87,7 +103,78 @@ async def the_other_parts_make_no_decision(scenario: Scenario) -> None:
 
 @cases.add("options/metrics/chunked", "options.metrics", needs=("chunking",))
 async def all_the_parts_make_one_metric(scenario: Scenario) -> None:
-    only_metric(await _evaluate(scenario, _LONG_QUESTIONS.questions, "", Options(on_metric=True)))
+    result = await _evaluate(scenario, _LONG_QUESTIONS.questions, "", Options(on_metric=True))
+    tokens = only_metric(result).input_tokens
+    if result.ok is not None and tokens != member(result.ok.usage, "input_tokens"):
+        raise Breach("the event's tokens are not the reply's", since=2)
+
+
+@cases.add("chunk/budget/costs", "chunk.budget", since=2)
+async def costs_are_summed_and_calibration_kept(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    result = await scenario.evaluate(
+        _LONG_QUESTIONS.questions, reply=strict_service(scenario, cost=0.25)
+    )
+    if result.ok is None:
+        raise Breach("the caller got no Decision")
+    if member(result.ok.usage, "cost") not in (None, 0, 0.25 * _answered(result)):
+        raise Breach("the usage is not the sum over the requests", "its cost")
+    if result.ok.calibrated is False or result.ok.model != f"jev-{scenario.fresh}":
+        raise Breach("splitting the questions lost the model, or the calibration")
+
+
+@cases.add("chunk/budget/every-type", "chunk.budget", since=2)
+async def every_type_of_answer_survives_the_split(scenario: Scenario) -> None:
+    shapes: list[Callable[[str], JsonObject]] = [
+        noul,
+        lambda text: choice(["b", "a-winner"], text),
+        lambda text: score(4, text),
+    ]
+    questions = {f"{at * 7 % 12}": shapes[at % 3](f"{at} {_prose(40)}") for at in range(12)}
+    state: Json = {"z": [0, 0.5], "a": scenario.fresh}
+    await evaluate_works(scenario)
+    result = await scenario.evaluate(questions, state, reply=strict_service(scenario))
+    check_each_part(scenario, result)
+    usage = member(result.ok and msgspec.structs.asdict(result.ok), "usage")
+    said = {key: _answer(key, question, state) for key, question in questions.items()}
+    check_decision(result, scenario.decision(said, usage=usage))
+
+
+_WITH_OPTIONS = Options(
+    headers={"X-Title": "parts"}, request_params=encode({"user": "u"}), transport={"X-Via": "parts"}
+)
+
+
+@cases.add(
+    "chunk/budget/with-options",
+    "chunk.budget",
+    needs=("options.headers", "options.body", "options.transport"),
+    since=2,
+)
+async def every_part_goes_with_the_classifiers_options(scenario: Scenario) -> None:
+    result = await _evaluate(scenario, _LONG_QUESTIONS.questions, "", _WITH_OPTIONS)
+    for request in sent_requests(result):
+        if not request.headers.keys() >= {"x-title", "x-via"} or request.member("user") != "u":
+            raise Breach("a part went without the classifier's options")
+
+
+@cases.add("chunk/budget/reused", "chunk.budget", needs=("scenarios",), since=2)
+async def no_answer_or_total_carries_over(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    mock = scenario.mock(strict_service(scenario))
+    options = Options(keep=scenario.keep("classifier"))
+    for questions in (
+        _LONG_QUESTIONS.questions,
+        _Load(10, _prose(46)).questions,
+        _Load(1, "?").questions,
+    ):
+        result = await scenario.evaluate(questions, scenario.fresh, options=options, mock=mock)
+        _check_joined(scenario, result, questions)
+        if result.callbacks_of("inputs-changed"):
+            raise Breach(
+                "the call changed the state or the questions that it was given",
+                requirement="client.reuse",
+            )
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +194,10 @@ class _Contest:
         return {name: f"{name} {self.description}" for name in names}
 
     @property
+    def winner(self) -> str:
+        return f"item-{self.winners_place:04}-winner"
+
+    @property
     def questions(self) -> Questions:
         return {"pick": choice(self.options), "beside": noul("42 Is it so?")}
 
@@ -121,11 +212,33 @@ _CONTESTS = {
 _FEW_BUT_LONG = {f"options-of-{size}-kB": _Contest(3, 2, _prose(size)) for size in (40, 60)}
 
 
+_AT_THE_SEAMS = {
+    f"{count}-winner-at-{at}": _Contest(count, at)
+    for count, at in ((510, 254), (510, 255), (511, 510), (700, 509))
+}
+
+
+@cases.table("chunk/options/{row}", "chunk.options", rows=_AT_THE_SEAMS, since=2)
 @cases.table("chunk/options/{row}", "chunk.options", rows=_CONTESTS)
 async def the_clear_winner_wins(scenario: Scenario, contest: _Contest) -> None:
     result = await _evaluate(scenario, contest.questions, "")
     _check_joined(scenario, result, contest.questions)
-    _check_winner(result, contest.options)
+    _check_winner(result, contest)
+
+
+@cases.add("chunk/options/two-choices", "chunk.options", since=2)
+async def two_large_choices_stay_apart(scenario: Scenario) -> None:
+    first, second = _Contest(300, 7), _Contest(260, 259)
+    questions = {"a": choice(first.options), "a#0": choice(second.options), "a#1": noul("42 So?")}
+    result = await _evaluate(scenario, questions, "")
+    answers = result.ok.answers if result.ok else None
+    for key, contest in (("a", first), ("a#0", second)):
+        if members(member(answers, key, "probabilities")).keys() != contest.options.keys():
+            raise Breach("the answer does not cover every option", key)
+        if member(answers, key, "choice") != contest.winner:
+            raise Breach("the clear winner did not win", key)
+    if members(answers).keys() != questions.keys() or member(answers, "a#1", "noul") != 0.42:
+        raise Breach("the Decision does not hold each question's answer")
 
 
 @cases.table("chunk/budget/{row}", "chunk.budget", "chunk.options", rows=_FEW_BUT_LONG)
@@ -137,7 +250,7 @@ async def a_few_long_options_are_decided_or_refused(scenario: Scenario, contest:
             _check_joined(scenario, result, contest.questions)
     with scenario.judging("chunk.options"):
         if result.error is None:
-            _check_winner(result, contest.options)
+            _check_winner(result, contest)
 
 
 def _answer(_key: str, question: JsonObject, _state: Json) -> JsonObject:
@@ -149,9 +262,9 @@ def _answer(_key: str, question: JsonObject, _state: Json) -> JsonObject:
     return valued(question, int(first_word) % 100 / 100 if first_word.isdigit() else 0)
 
 
-def strict_service(scenario: Scenario) -> Handler:
+def strict_service(scenario: Scenario, **more_usage: float) -> Handler:
     """A classifier that refuses a request which is surely over the token budget."""
-    usage = {"input_tokens": scenario.tokens, "output_tokens": _OUTPUT_TOKENS}
+    usage = {"input_tokens": scenario.tokens, "output_tokens": _OUTPUT_TOKENS, **more_usage}
     answering = scenario.answering(_answer, usage=usage)
 
     def service(request: Request) -> Reply:
@@ -177,7 +290,7 @@ async def _evaluate(
 
 def check_each_part(scenario: Scenario, result: SdkResult[Decision]) -> None:
     """No request passes the cap on options, and each carries the whole state."""
-    [given] = scenario.mocks[-1].trace.of(Evaluating)
+    given = scenario.mocks[-1].trace.of(Evaluating)[-1]
     for call in result.trace.classifier_calls:
         if fault := cap_fault(call.questions):
             raise Breach("a request passes the service's limits", fault)
@@ -195,16 +308,22 @@ def _check_joined(scenario: Scenario, result: SdkResult[Decision], questions: Qu
     seen = {key: member(said[key], "noul") for key in said if key != "pick"}
     if place := difference(expected, seen):
         raise Breach("the Decision does not hold each question's answer", place)
-    answered = sum(r.reply is not None and r.reply.status == 200 for r in result.trace.requests)
+    answered = _answered(result)
     usage = members(result.ok.usage)
     inputs_summed = usage.get("input_tokens") == scenario.tokens * answered
     if not inputs_summed or usage.get("output_tokens") != _OUTPUT_TOKENS * answered:
         raise Breach("the usage is not the sum over the requests")
     if usage.get("cost") is not None:
-        raise Breach("the usage has a cost, and no reply gave one")
+        cause = "the usage has a cost, and no reply gave one"
+        scenario.charge(Breach(cause, requirement="decode.absent-cost"))
 
 
-def _check_winner(result: SdkResult[Decision], options: dict[str, str]) -> None:
+def _answered(result: SdkResult[Decision]) -> int:
+    return sum(bool(call.answers) for call in result.trace.classifier_calls)
+
+
+def _check_winner(result: SdkResult[Decision], contest: _Contest) -> None:
+    options = contest.options
     offered = {
         (name, str(description))
         for call in result.trace.classifier_calls
@@ -220,6 +339,6 @@ def _check_winner(result: SdkResult[Decision], options: dict[str, str]) -> None:
         raise Breach("the answer does not cover every option")
     if abs(sum(shares.values()) - 1) > 0.1:
         raise Breach("the merged probabilities do not add up to 1")
-    [winner] = [name for name in options if name.endswith("winner")]
+    winner = contest.winner
     if member(answer, "choice") != winner or max(shares, key=shares.__getitem__) != winner:
         raise Breach("the clear winner did not win")

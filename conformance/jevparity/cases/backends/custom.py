@@ -56,3 +56,19 @@ async def _evaluate(scenario: Scenario, reply: Reply, style: _Style) -> SdkResul
     mock = scenario.mock()
     options = Options(style=style, evaluate=mock.recorded_callback("evaluate", reply))
     return await scenario.evaluate(QUESTIONS, scenario.fresh, options=options, mock=mock)
+
+
+@cases.add("custom/reused", "custom.evaluate", needs=("scenarios",), since=2)
+async def evaluate_is_asked_on_every_call(scenario: Scenario) -> None:
+    await _evaluate_is_consulted(scenario)
+    mock = scenario.mock()
+    for number in range(3):
+        reply = scenario.decision(
+            plain_answers(QUESTIONS), model=f"jev-{number}", calibrated=number != 1
+        )
+        url = mock.recorded_callback("evaluate", json_reply(reply))
+        options = Options(style="custom", evaluate=url, keep=scenario.keep("custom"))
+        result = await scenario.evaluate(QUESTIONS, options=options, mock=mock)
+        check_decision(result, reply)
+        if result.ok is not None and result.ok.calibrated is not reply["calibrated"]:
+            raise Breach("the Decision lost whether evaluate called it calibrated")

@@ -18,13 +18,15 @@ from jevparity.cases.backends.emulation import (
 from jevparity.cases.framework.case import CaseList
 from jevparity.cases.framework.checks import check_refused, first_request
 from jevparity.cases.framework.endings import Breach, Inconclusive
-from jevparity.cases.framework.questions import PLAIN_QUESTIONS, plain_answers
+from jevparity.cases.framework.questions import PLAIN_QUESTIONS, choice, plain_answers
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.mock.dialects.writing import INPUT_TOKENS, OUTPUT_TOKENS
 from jevparity.mock.messages import json_reply
 from jevparity.mock.structured import NOT_COMPLETIONS, SELF_REPORTED, schema_of
+from jevparity.protocol.messages import Options
 from jevparity.wire.canonical import json_path
-from jevparity.wire.json_data import Json, JsonObject, leaves, members, number
+from jevparity.wire.json_data import Json, JsonObject, leaves, member, members, number
+from jevparity.wire.replies import outcomes
 
 cases = CaseList()
 
@@ -62,7 +64,45 @@ async def an_unsure_model_keeps_its_answer(scenario: Scenario) -> None:
     elif _said_in_plain_terms(emulated):
         if emulated.answer("choice").get("choice") != plan.option:
             raise Breach("the Decision is not what the model answered")
-        _check_distributions(emulated)
+        check_distributions(emulated)
+
+
+@cases.add("llm/schema/false", "llm.schema", since=2)
+async def a_confident_false_is_a_low_noul(scenario: Scenario) -> None:
+    await emulation_works(scenario)
+    emulated = await emulate(scenario, ModelPlan(edit=lambda text: text.replace("true", "false")))
+    _schema(emulated)
+    truth = number(emulated.answer("noul").get("noul"))
+    if "false" in emulated.models_text and (truth is None or truth >= 0.5):
+        raise Breach("the Decision is not what the model answered")
+
+
+# More than nine, in an order that is not that of their keys, each with options of its own.
+_MANY = {f"{KEY_PREFIX}-{at * 5 % 12}": choice([f"first-{at}", f"second-{at}"]) for at in range(12)}
+
+
+@cases.add("llm/schema/many-questions", "llm.schema", "llm.keys-hidden", since=2)
+async def each_answer_goes_back_under_its_own_key(scenario: Scenario) -> None:
+    await emulation_works(scenario)
+    mock = scenario.mock()
+    mock.play_model(ModelPlan().model(scenario))
+    state = {"parcel": [{"note": f"deep {scenario.fresh}"}]}
+    options = Options(style="llm", chat=scenario.chat(mock))
+    result = await scenario.evaluate(_MANY, state, options=options, mock=mock)
+    calls = result.trace.model_calls
+    if not calls:
+        raise Inconclusive("no chat call carried the state")
+    with scenario.judging("llm.keys-hidden"):
+        if any(call.carries(KEY_PREFIX) for call in calls):
+            raise Breach("the caller's question keys were sent to the model")
+    with scenario.judging("llm.schema"):
+        if len(calls) != 1 or not calls[0].carries(f"deep {scenario.fresh}"):
+            raise Breach("not one chat call for one evaluate")
+        if schema_of(calls[0].request) is None:
+            raise Breach("the call has no JSON schema")
+        for key, question in _MANY.items():
+            if member(result.ok and result.ok.answers, key, "choice") not in outcomes(question):
+                raise Breach("the Decision is not what the model answered", key)
 
 
 @cases.add("llm/keys-hidden", "llm.keys-hidden")
@@ -92,7 +132,9 @@ async def systemone_is_calibrated(scenario: Scenario, flag: JsonObject) -> None:
     reply = json_reply(scenario.decision(plain_answers(PLAIN_QUESTIONS), **flag))
     result = await scenario.evaluate(reply=reply)
     first_request(scenario, result)
-    if result.ok is None or result.ok.calibrated is not flag.get("calibrated", True):
+    # The ADR defines no such field, so a port may ignore a reply that says false.
+    allowed = [True] if flag.get("calibrated", True) else [True, False]
+    if result.ok is None or not any(result.ok.calibrated is value for value in allowed):
         raise Breach("calibrated does not follow the systemone reply")
 
 
@@ -111,6 +153,16 @@ _INVALID = {
 }
 
 
+_UNFINISHED = {
+    "cut": ModelPlan(edit=lambda text: text[: len(text) // 2], ending="cut"),
+    "refused": ModelPlan(edit=lambda _: "I cannot help with that.", ending="refused"),
+    "filtered": ModelPlan(edit=lambda _: "", ending="filtered"),
+}
+
+
+@cases.table(
+    "llm/invalid/{row}", "decode.rejects-invalid", rows=_UNFINISHED, needs=("llm",), since=2
+)
 @cases.table("llm/invalid/{row}", "decode.rejects-invalid", rows=_INVALID, needs=("llm",))
 async def an_invalid_answer_is_refused(scenario: Scenario, plan: ModelPlan) -> None:
     await emulation_works(scenario)
@@ -196,13 +248,13 @@ def _check_follows_the_model(emulated: Emulated) -> None:
         return
     if said.count(SELF_REPORTED) == 3 and abs(truth - SELF_REPORTED) > _CLOSE:
         raise Breach("the self-reported number was not passed through")
-    _check_distributions(emulated)
+    check_distributions(emulated)
     usage = members(emulated.result.ok and emulated.result.ok.usage)
     if usage.get("input_tokens") != INPUT_TOKENS or usage.get("output_tokens") != OUTPUT_TOKENS:
         raise Breach("the Decision's usage is not the chat call's")
 
 
-def _check_distributions(emulated: Emulated) -> None:
+def check_distributions(emulated: Emulated) -> None:
     for kind in ("choice", "score"):
         given = members(emulated.answer(kind).get("probabilities")).values()
         shares = [share for share in map(number, given) if share is not None and share >= 0]

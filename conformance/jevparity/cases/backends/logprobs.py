@@ -15,8 +15,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from jevparity.cases.backends.emulation import Emulated, ModelPlan, emulate, emulation_works
+from jevparity.cases.backends.llm import check_distributions
 from jevparity.cases.framework.case import CaseList
-from jevparity.cases.framework.checks import check_error_class
 from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.mock.structured import MALFORMED_TOKENS, Odds, Sampling, pieces_of, wants_logprobs
@@ -129,4 +129,23 @@ _MALFORMED = {
 @cases.table("llm/invalid/{row}", "decode.rejects-invalid", rows=_MALFORMED, needs=("llm",))
 async def malformed_logprobs_are_refused_or_set_aside(scenario: Scenario, row: _Row) -> None:
     await emulation_works(scenario)
-    check_error_class((await emulate(scenario, row.with_odds())).result)
+    emulated = await emulate(scenario, row.with_odds())
+    if emulated.result.ok is not None:
+        check_distributions(emulated)
+
+
+@cases.add("llm/logprobs/when-false", "llm.logprobs", since=2)
+async def a_noul_is_the_share_of_true_whichever_was_sampled(scenario: Scenario) -> None:
+    says_false = ModelPlan(edit=lambda text: text.replace("true", "false"))
+    row = _Row([_in_one_token("noul", {"false": 0.9, "true": 0.1})], plan=says_false)
+    await the_probabilities_follow_the_logprobs(scenario, row)
+
+
+@cases.add("llm/logprobs/the-score", "llm.logprobs", since=2)
+async def a_score_is_the_mean_of_its_levels(scenario: Scenario) -> None:
+    row = _Row([_in_one_token("score", {"2": 0.5, "0": 0.5})])
+    await the_probabilities_follow_the_logprobs(scenario, row)
+    emulated = await emulate(scenario, row.with_odds())
+    score = number(emulated.answer("score").get("score"))
+    if "2" in pieces_of(emulated.models_text) and (score is None or abs(score - 1) > _CLOSE):
+        raise Breach("the score does not follow the logprobs", str(score))

@@ -1,13 +1,20 @@
 """What comes back: valid replies in every spelling, and invalid ones."""
 
+import gzip
 import json
 import re
 from collections.abc import Mapping
 from typing import TypeAlias
 
 from jevparity.cases.framework.case import CaseList
-from jevparity.cases.framework.checks import check_decision, check_refused, evaluate_works
+from jevparity.cases.framework.checks import (
+    check_decision,
+    check_refused,
+    evaluate_works,
+    sent_requests,
+)
 from jevparity.cases.framework.controls import control, require
+from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.questions import (
     Questions,
     choice,
@@ -17,8 +24,8 @@ from jevparity.cases.framework.questions import (
     score,
 )
 from jevparity.cases.framework.scenario import Scenario
-from jevparity.mock.messages import Reply, json_reply
-from jevparity.wire.json_data import JsonObject
+from jevparity.mock.messages import Reply, Request, json_reply
+from jevparity.wire.json_data import Json, JsonObject, member
 from jevparity.wire.values import MISSING
 
 cases = CaseList()
@@ -87,12 +94,47 @@ _ROUNDINGS: dict[str, Edits] = {
 }
 _MANY = [f"k{at:03}" for at in range(255)]
 _ROUNDED: dict[str, tuple[JsonObject, JsonObject]] = {
-    # Each of 255 equal options rounds to zero.
-    "255-zeros": (choice(_MANY), {"probabilities": dict.fromkeys(_MANY, 0)}),
     # The true shares are 0.096 five times, then 0.104: the score is 4.6, the rounded mean 4.5.
     "10-levels": (score(10), {"probabilities": dict.fromkeys("0123456789", 0.1), "score": 4.6}),
     # 0.125 and 0.875, with both halves rounded up.
     "2-options": (choice("ab"), {"probabilities": {"a": 0.13, "b": 0.88}}),
+}
+_HUNDRED = _MANY[:100]
+
+
+def _on_top(share: float, others: float, names: list[str]) -> JsonObject:
+    """The last name leads, as it does in a plain answer."""
+    return {"probabilities": dict.fromkeys(names, others) | {names[-1]: share}}
+
+
+_LEVELS = list("0123456789")
+_BARELY_EXPLAINED: dict[str, tuple[JsonObject, JsonObject]] = {
+    # Ninety-nine true shares of 0.004 round to nothing, and of 0.006 to 0.01.
+    "100-options-sum-0.6": (choice(_HUNDRED), _on_top(0.6, 0, _HUNDRED)),
+    "100-options-sum-1.4": (choice(_HUNDRED), _on_top(0.41, 0.01, _HUNDRED)),
+    # Level 0 truly holds 0.004, which takes 0.036 off the score.
+    "10-levels-nearly-certain": (score(10), {**_on_top(1, 0, _LEVELS), "score": 8.96}),
+    "a-tie-after-rounding": (choice("ab"), {"probabilities": {"a": 0.5, "b": 0.5}}),
+}
+# No true share is below zero, so a zero cannot explain a sum that is too high.
+_UNEXPLAINED: dict[str, tuple[JsonObject, JsonObject]] = {
+    "2-options-at-zero": (choice("ab"), {"probabilities": {"a": 0, "b": 0}}),
+    "100-options-sum-1.5": (
+        choice(_HUNDRED),
+        {"probabilities": dict.fromkeys(_HUNDRED, 0) | {"k000": 0.5, "k099": 1}},
+    ),
+    "100-options-sum-1.1": (
+        choice(_HUNDRED),
+        {"probabilities": dict.fromkeys(_HUNDRED, 0) | {"k000": 0.1, "k099": 1}},
+    ),
+    "10-levels-at-8.8": (score(10), {**_on_top(1, 0, _LEVELS), "score": 8.8}),
+    "an-option-left-out": (choice("abc"), {"probabilities": {"b": 0.3, "c": 0.7}}),
+    "an-option-added": (choice("ab"), {"probabilities": {"a": 0.3, "b": 0.7, "z": 0}}),
+    "a-level-left-out": (score(3), {"probabilities": {"1": 0.5, "2": 0.5}, "score": 1.5}),
+    "the-choice-in-another-case": (choice("ab"), {"choice": "B"}),
+    "a-scores-sum": (score(3), {"probabilities": {"0": 0.5, "1": 0.5, "2": 0.5}, "score": 1.5}),
+    "a-scores-confidence": (score(3), {"confidence": -0.5}),
+    "a-probability-that-is-true": (choice("ab"), {"probabilities": {"a": False, "b": True}}),
 }
 _INVALID: dict[str, Edits] = {
     "no-answers": {"/answers": MISSING},
@@ -187,6 +229,7 @@ async def wide_answers_stay_whole(scenario: Scenario, questions: Questions) -> N
     await _check_decoded(scenario, questions, body.encode())
 
 
+@cases.table("decode/rounding/{row}", "decode.rounding", rows=_BARELY_EXPLAINED, since=2)
 @cases.table("decode/rounding/{row}", "decode.rounding", rows=_ROUNDED)
 async def what_rounding_explains_is_accepted(
     scenario: Scenario, row: tuple[JsonObject, JsonObject]
@@ -222,6 +265,57 @@ async def a_score_off_its_certain_level_is_refused(
     answer = {**plain_answer(questions["s"]), "probabilities": shares, "score": said}
     result = await scenario.evaluate(questions, reply=json_reply(scenario.decision({"s": answer})))
     check_refused(result, "an invalid reply became a Decision")
+
+
+@cases.table("decode/invalid/{row}", "decode.rejects-invalid", rows=_UNEXPLAINED, since=2)
+async def what_it_does_not_explain_is_refused(
+    scenario: Scenario, row: tuple[JsonObject, JsonObject]
+) -> None:
+    question, wrong = row
+    await evaluate_works(scenario, {"q": question})
+    reply = json_reply(scenario.decision({"q": {**plain_answer(question), **wrong}}))
+    check_refused(
+        await scenario.evaluate({"q": question}, reply=reply), "an invalid reply became a Decision"
+    )
+
+
+@cases.add("decode/rounding/255-zeros", "decode.rounding")
+async def all_zeros_are_returned_as_they_are_or_refused(scenario: Scenario) -> None:
+    """Each of 255 equal options rounds to zero. Such a reply is valid, and of no use."""
+    question = choice(_MANY)
+    reply = scenario.decision(
+        {"q": {**plain_answer(question), "probabilities": dict.fromkeys(_MANY, 0)}}
+    )
+    result = await scenario.evaluate({"q": question}, reply=json_reply(reply))
+    sent_requests(result)
+    if result.error is None:
+        check_decision(result, reply)
+
+
+@cases.add("decode/values/structured-legend", "decode.values", needs=("structured",), since=2)
+async def a_legend_keeps_its_structure(scenario: Scenario) -> None:
+    levels: Json = [{"name": "low", "signs": ["a", "b"]}, ["mid", {"z": "y"}], "high"]
+    await wide_answers_stay_whole(scenario, {"s": score(3) | {"criteria": levels}})
+
+
+@cases.add("decode/values/compressed", "decode.values", since=2)
+async def a_reply_may_come_in_any_coding_that_was_asked_for(scenario: Scenario) -> None:
+    body = _edited(scenario, {})
+
+    def classifier(request: Request) -> Reply:
+        if "gzip" not in request.headers.get("accept-encoding", ""):
+            return Reply(200, body, {"Content-Type": "application/json; charset=utf-8"})
+        return Reply(200, gzip.compress(body), {"Content-Encoding": "gzip"})
+
+    check_decision(await scenario.evaluate(_QUESTIONS, reply=classifier), json.loads(body))
+
+
+@cases.add("decode/absent-cost", "decode.absent-cost", since=2)
+async def no_cost_is_not_a_cost_of_zero(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    result = await scenario.evaluate()
+    if result.ok is not None and member(result.ok.usage, "cost") is not None:
+        raise Breach("the usage has a cost, and no reply gave one")
 
 
 @control

@@ -7,7 +7,13 @@ import msgspec
 
 from jevparity.cases.framework import fresh
 from jevparity.cases.framework.case import CaseList
-from jevparity.cases.framework.checks import CLOCK_ERROR, evaluate_works, first_request
+from jevparity.cases.framework.checks import (
+    CLOCK_ERROR,
+    evaluate_works,
+    first_request,
+    retrying_works,
+    sent_requests,
+)
 from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.questions import PLAIN_QUESTIONS, choice, failure, plain_answers
 from jevparity.cases.framework.scenario import MODEL, Scenario
@@ -84,6 +90,16 @@ async def every_reference_in_a_header_expands(scenario: Scenario) -> None:
     headers = {"X-Title": "plain", "X_Gateway": template}
     result = await scenario.evaluate(options=Options(headers=headers))
     _check_header(scenario, result, "x_gateway", [expanded])
+
+
+@cases.add("options/headers/beside-the-key", "options.headers", since=2)
+async def a_header_displaces_nothing(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    headers = {"X-Twice": f"${{{fresh.HEADER_ENV}}}-${{{fresh.HEADER_ENV}}}"}
+    result = await scenario.evaluate(options=Options(headers=headers))
+    value = scenario.canary(fresh.HEADER_ENV)
+    _check_header(scenario, result, "x-twice", [f"{value}-{value}"])
+    _check_header(scenario, result, "authorization", [scenario.canary(fresh.KEY_ENV)])
 
 
 @cases.add("options/headers/plain", "options.headers")
@@ -168,6 +184,32 @@ async def on_error_decides_each_attempt(scenario: Scenario, row: _OnError) -> No
         raise Breach("onError was not told of each failure", f"expected {statuses}, got {told}")
 
 
+@cases.add("options/body/on-a-retry", "options.body", needs=("wire.retries",), since=2)
+async def a_retry_is_not_transformed_twice(scenario: Scenario) -> None:
+    await retrying_works(scenario)
+    options = Options(request_params=encode({"user": "u"}), wrap_body="input")
+    reply = json_reply(scenario.decision(plain_answers(PLAIN_QUESTIONS)))
+    first, *later = sent_requests(
+        await scenario.evaluate(script=[failure(429)], reply=reply, options=options)
+    )
+    if [request.body for request in later] != [first.body]:
+        raise Breach("the body is not the merged and transformed one", "the retry had another")
+
+
+@cases.add("options/on-error/retries-every-refusal", "options.on-error", since=2)
+async def on_error_overrules_every_default(scenario: Scenario) -> None:
+    """It says "retry" to a status that is final by default, as often as the retries allow."""
+    await on_error_decides_each_attempt(
+        scenario,
+        [
+            (failure(401), "retry"),
+            (failure(403), "retry"),
+            (failure(422), "retry"),
+            (failure(429), "retry"),
+        ],
+    )
+
+
 _OUTPUT_TOKENS = 5
 _METRIC = "options/metrics/{row}", "options.metrics"
 
@@ -188,6 +230,22 @@ async def one_event_measures_one_evaluate(scenario: Scenario, failures: list[Rep
         _check_facts(event, [MODEL], input_tokens=0, output_tokens=0)
     else:
         _check_facts(event, [MODEL, f"jev-{scenario.fresh}"], **usage)
+
+
+@cases.add("options/metrics/an-invalid-reply", "options.metrics", since=2)
+async def tokens_that_were_spent_are_counted(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    reply = json_reply(scenario.decision({"late": {"type": "noul", "noul": 1.5}}))
+    result = await scenario.evaluate(reply=reply, options=Options(on_metric=True))
+    spent = scenario.tokens * len(sent_requests(result))
+    if only_metric(result).input_tokens != spent:
+        raise Breach("the event leaves out the tokens of a reply that was refused")
+
+
+@cases.add("options/metrics/a-lost-connection", "options.metrics", waits=True, since=2)
+async def so_is_a_call_that_got_no_reply(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    only_metric(await scenario.evaluate(reply=Reply(fault="cut"), options=Options(on_metric=True)))
 
 
 def only_metric(result: SdkResult[Decision]) -> Callback:

@@ -5,7 +5,13 @@ import math
 import msgspec
 
 from jevparity.cases.framework.case import CaseList
-from jevparity.cases.framework.checks import check_refused, evaluate_works, first_request
+from jevparity.cases.framework.checks import (
+    check_refused,
+    decline_if_refused,
+    evaluate_works,
+    first_request,
+    retrying_works,
+)
 from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.fresh import KEY_ENV
 from jevparity.cases.framework.questions import (
@@ -24,6 +30,7 @@ from jevparity.cases.framework.request_checks import (
 )
 from jevparity.cases.framework.scenario import MODEL, Scenario
 from jevparity.cases.framework.trace import SdkResult
+from jevparity.cases.framework.traced_mock import TracedMock
 from jevparity.protocol import Symbol
 from jevparity.protocol.replies import Decision
 from jevparity.wire.canonical import cut_spans
@@ -38,15 +45,39 @@ _SHAPES: dict[str, Questions] = {"plain": _MIXED, "symbols": _SYMBOLS}
 _ONE_OPTION: dict[str, Questions] = {"one-option": {"only": choice("a")}}
 
 
+_EXACT: dict[str, Questions] = {
+    "untrimmed-text": {"q": choice({"a": " padded\n", "A": "MIXED case"}, "\tIs it so? \r\n")},
+    "twins": {"a": noul(), "b": noul(), "levels": score(3) | {"criteria": ["x", "y", "x"]}},
+    "many": {f"q{at}": noul(f"Is it {at}?") for at in range(120)},
+}
+
+
+@cases.table("request/shape/{row}", "request.shape", rows=_EXACT, since=2)
 @cases.table("request/shape/{row}", "request.shape", rows=_SHAPES)
+async def one_post_carries_the_questions(scenario: Scenario, questions: Questions) -> None:
+    result = await scenario.evaluate(questions)
+    check_one_faithful_request(scenario, result, MODEL, questions)
+
+
+_ONE_SIDED: dict[str, Questions] = {
+    "true-only": {"late": noul("Late?", true="after noon")},
+    "false-only": {"late": noul("Late?", false="before noon")},
+}
+
+
 @cases.table(
     "request/shape/{row}",
     "request.shape",
-    rows=_ONE_OPTION,
-    awkward="a choice with one option",
+    rows=_ONE_SIDED,
+    awkward="a noul with one criterion",
+    since=2,
 )
-async def one_post_carries_the_questions(scenario: Scenario, questions: Questions) -> None:
+@cases.table(
+    "request/shape/{row}", "request.shape", rows=_ONE_OPTION, awkward="a choice with one option"
+)
+async def awkward_questions_too(scenario: Scenario, questions: Questions) -> None:
     result = await scenario.evaluate(questions)
+    decline_if_refused(scenario, result)
     check_one_faithful_request(scenario, result, MODEL, questions)
 
 
@@ -60,8 +91,13 @@ async def a_trailing_slash_changes_nothing(scenario: Scenario) -> None:
     check_one_faithful_request(scenario, await scenario.send(mock, message), MODEL, _MIXED)
 
 
-@cases.table("request/{row}", "request.auth", rows={"auth": [], "auth-on-retry": [503]})
+@cases.table(
+    "request/{row}", "request.auth", rows={"auth-on-retry": [429]}, needs=("wire.retries",)
+)
+@cases.table("request/{row}", "request.auth", rows={"auth": list[int]()})
 async def the_key_is_a_bearer_token(scenario: Scenario, statuses: list[int]) -> None:
+    if statuses:
+        await retrying_works(scenario)
     result = await scenario.evaluate(script=map(failure, statuses))
     first_request(scenario, result)
     for request in result.trace.requests:
@@ -90,7 +126,9 @@ async def a_question_at_a_limit_is_sent(scenario: Scenario, question: JsonObject
 @cases.table("limits/{row}", "request.limits", "request.limits-named", rows=_BEYOND_LIMITS)
 async def a_question_beyond_a_limit_is_not(scenario: Scenario, question: JsonObject) -> None:
     await evaluate_works(scenario)
-    result = await scenario.evaluate({"fine": noul(), _KEY: question})
+    result = await scenario.evaluate(
+        {"fine": noul(), _KEY: question}, mock=_for_invalid_input(scenario)
+    )
     try:
         _check_refused_or_chunked(result, question)
     except Breach:
@@ -98,6 +136,12 @@ async def a_question_beyond_a_limit_is_not(scenario: Scenario, question: JsonObj
         raise
     if result.error is not None and _KEY not in result.error.message:
         raise Breach("the refusal does not name the question", requirement="request.limits-named")
+
+
+def _for_invalid_input(scenario: Scenario) -> TracedMock:
+    mock = scenario.mock()
+    mock.given_invalid_input = True
+    return mock
 
 
 def _check_refused_or_chunked(result: SdkResult[Decision], question: JsonObject) -> None:
@@ -141,7 +185,7 @@ _INVALID = "request/invalid/{row}", "request.invalid-input"
 )
 async def invalid_input_is_never_sent(scenario: Scenario, given: _Input) -> None:
     await evaluate_works(scenario)
-    result = await scenario.evaluate(*given)
+    result = await scenario.evaluate(*given, mock=_for_invalid_input(scenario))
     if result.trace.requests:
         raise Breach("invalid input was sent")
     check_refused(result, "invalid input gave a Decision")
@@ -177,6 +221,18 @@ async def state_arrives_equal(scenario: Scenario, state: Json) -> None:
     elif isinstance(state, list):
         state = [*state, scenario.fresh]
     result = await scenario.evaluate(state=state)
+    check_state(readable_request(scenario, result), state)
+
+
+_BARE_STATES: dict[str, Json] = {"empty-text": "", "empty-object": {}, "empty-array": []}
+_TEXT_STATES: dict[str, Json] = {"digits": "12", "null": "null", "blank": " \n", "one-item": ["a"]}
+
+
+@cases.table("state/{row}", "state.values", rows=_BARE_STATES, awkward="an empty state", since=2)
+@cases.table("state/{row}", "state.values", rows=_TEXT_STATES, awkward="so bare a state", since=2)
+async def a_bare_state_is_not_dropped_or_retyped(scenario: Scenario, state: Json) -> None:
+    result = await scenario.evaluate(state=state)
+    decline_if_refused(scenario, result)
     check_state(readable_request(scenario, result), state)
 
 

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from itertools import pairwise
 
+import msgspec
+
 from jevparity.cases.framework.case import CaseList
 from jevparity.cases.framework.checks import (
     CLOCK_ERROR,
-    check_error_class,
     check_refused,
     evaluate_works,
+    retrying_works,
     sent_requests,
 )
 from jevparity.cases.framework.endings import Breach
@@ -66,6 +68,38 @@ async def a_valid_body_does_not_rescue_a_503(scenario: Scenario) -> None:
     await a_passing_failure_is_retried(scenario, [_with_a_decision(scenario, 503)])
 
 
+@cases.table(
+    "retry/status/{row}",
+    "retry.statuses",
+    rows={"as-often-as-allowed": [failure(429), failure(503)]},
+    since=2,
+)
+async def the_last_allowed_retry_is_made(scenario: Scenario, failures: list[Reply]) -> None:
+    await evaluate_works(scenario)
+    _check_retried(
+        scenario, await scenario.evaluate(script=failures, options=Options(retries=len(failures)))
+    )
+
+
+@cases.add("retry/status/by-default", "retry.statuses", needs=("options.parity",), since=2)
+async def retrying_needs_no_option(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    mock = scenario.mock(script=[failure(503)])
+    classifier = msgspec.structs.replace(scenario.classifier(mock), retries=None)
+    message = scenario.evaluation(mock, classifier, PLAIN_QUESTIONS, scenario.fresh)
+    _check_retried(scenario, await scenario.send(mock, message))
+
+
+@cases.add("retry/status/400-after-a-429", "retry.statuses", since=2)
+async def each_attempt_is_judged_by_its_own_status(scenario: Scenario) -> None:
+    await retrying_works(scenario)
+    result = await scenario.evaluate(
+        script=[failure(429), failure(400)], options=Options(retries=4)
+    )
+    if len(result.trace.requests) > 2:
+        raise Breach("a status that should not be retried was")
+
+
 def _with_a_decision(scenario: Scenario, status: int) -> Reply:
     body = json_reply(scenario.decision(plain_answers(PLAIN_QUESTIONS))).body
     return replace(failure(status), body=body)
@@ -81,18 +115,34 @@ def _check_retried(scenario: Scenario, result: SdkResult[Decision]) -> None:
         raise Breach("the retry's reply was not returned")
 
 
-_DELAYS = {"1s": (failure(429, "1"), 1.0), "2s": (failure(503, "2"), 2.0)}
+def _in_ms(milliseconds: int, **more: str) -> Reply:
+    return replace(failure(429), headers={"retry-after-ms": str(milliseconds), **more})
 
 
+# The failures, and the seconds that the last of them asks for.
+_Delay = tuple[list[Reply], float]
+_DELAYS: dict[str, _Delay] = {"1s": ([failure(429, "1")], 1), "2s": ([failure(503, "2")], 2)}
+_MORE_DELAYS: dict[str, _Delay] = {
+    "on-a-529": ([failure(529, "1")], 1),
+    "on-the-second-failure": ([failure(429), failure(429, "1")], 1),
+}
+_DELAYS_IN_MS: dict[str, _Delay] = {
+    "alone": ([_in_ms(1300)], 1.3),
+    "beside-a-shorter-retry-after": ([_in_ms(1300, **{"Retry-After": "1"})], 1.3),
+}
+
+
+@cases.table("retry/after-ms/{row}", "retry.after-ms", rows=_DELAYS_IN_MS, waits=True, since=2)
+@cases.table("retry/after/{row}", "retry.after", rows=_MORE_DELAYS, waits=True, since=2)
 @cases.table("retry/after/{row}", "retry.after", rows=_DELAYS, waits=True)
-async def a_stated_delay_is_waited_out(scenario: Scenario, row: tuple[Reply, float]) -> None:
-    refusal, seconds = row
+async def a_stated_delay_is_waited_out(scenario: Scenario, delay: _Delay) -> None:
+    failures, seconds = delay
     await evaluate_works(scenario)
-    result = await scenario.evaluate(script=[refusal], options=Options(retries=2))
-    first, *later = sent_requests(result)
+    result = await scenario.evaluate(script=failures, options=Options(retries=3))
+    refused, *later = sent_requests(result)[len(failures) - 1 :] or result.trace.requests[-1:]
     if not later:
         raise Breach("the port gave up, and did not wait")
-    if later[0].arrived - first.arrived < seconds - CLOCK_ERROR:
+    if later[0].arrived - refused.arrived < seconds - CLOCK_ERROR:
         raise Breach("the port retried before Retry-After had passed")
 
 
@@ -110,6 +160,7 @@ _HUGE_DELAYS = {
     "past-int64": "99999999999999999999",
     "far-date": "Fri, 31 Dec 9999 23:59:59 GMT",
 }
+_ABSURD_DELAYS = {"5000-digits": "9" * 5000, "infinity": "Infinity", "an-exponent": "1e999"}
 _LONG_WAIT = 1.5
 _NO_PAUSE = 0.05
 
@@ -119,9 +170,9 @@ async def an_odd_delay_neither_crashes_nor_hangs(scenario: Scenario, header: str
     await evaluate_works(scenario)
     result = await scenario.evaluate(script=[failure(429, header)], options=Options(retries=3))
     sent_requests(result)
-    check_error_class(result)
 
 
+@cases.table("retry/after-odd/{row}", "retry.after-odd", rows=_ABSURD_DELAYS, waits=True, since=2)
 @cases.table("retry/after-odd/{row}", "retry.after-odd", rows=_HUGE_DELAYS, waits=True)
 async def a_huge_delay_does_not_wrap_round_to_none(scenario: Scenario, header: str) -> None:
     await evaluate_works(scenario)
@@ -129,13 +180,12 @@ async def a_huge_delay_does_not_wrap_round_to_none(scenario: Scenario, header: s
         reply=failure(429, header), options=Options(retries=3), patience=_LONG_WAIT
     )
     pauses = [after.arrived - before.arrived for before, after in pairwise(sent_requests(result))]
-    check_error_class(result)
     # Several pauses, since one short pause can be a backoff's jitter.
     if len(pauses) >= 3 and max(pauses) < _NO_PAUSE:
         raise Breach("told to wait very long, the port retried without a pause")
 
 
-_ENDLESS_FAILURES = [failure(status) for status in (503, 429, 500)] * 20
+_ENDLESS_FAILURES = [failure(status) for status in (429, 503, 500)] * 20
 _BUDGETS = {str(retries): Options(retries=retries) for retries in (1, 2, 4)}
 _URGED_ON = {"on-error-says-retry": Options(retries=2, on_error=("retry",) * 9)}
 
@@ -144,7 +194,7 @@ _URGED_ON = {"on-error-says-retry": Options(retries=2, on_error=("retry",) * 9)}
 @cases.table("retry/budget/{row}", "retry.budget", rows=_BUDGETS)
 @cases.table("retry/budget/{row}", "retry.zero", rows={"0": Options(retries=0)})
 async def retries_run_out(scenario: Scenario, options: Options) -> None:
-    await evaluate_works(scenario)
+    await retrying_works(scenario)
     result = await scenario.evaluate(script=_ENDLESS_FAILURES, options=options)
     _check_at_most(result, retries=options.retries or 0)
     check_refused(result, "failed requests gave a Decision")
@@ -152,10 +202,10 @@ async def retries_run_out(scenario: Scenario, options: Options) -> None:
 
 @cases.add("retry/budget/bodies-cut-short", "retry.budget", waits=True)
 async def broken_connections_count_too(scenario: Scenario) -> None:
-    await evaluate_works(scenario)
+    await retrying_works(scenario)
     # Not a reset, which an HTTP stack may itself retry on a connection that it has reused.
-    result = await scenario.evaluate(script=[Reply(fault="cut")] * 9, options=Options(retries=1))
-    _check_at_most(result, retries=1)
+    script = [failure(429), *[Reply(fault="cut")] * 9]
+    _check_at_most(await scenario.evaluate(script=script, options=Options(retries=2)), retries=2)
 
 
 def _check_at_most(result: SdkResult[Decision], retries: int) -> None:
@@ -197,4 +247,13 @@ async def a_slow_attempt_ends_at_its_timeout(scenario: Scenario, row: tuple[Faul
         raise Breach("the attempt ended before its timeout")
     if result.ok is not None and not later:
         raise Breach("an unfinished reply gave a Decision")
-    check_error_class(result)
+
+
+@cases.add("timeout/each-attempt", "timeout.stall", needs=("wire.retries",), waits=True, since=2)
+async def a_retry_has_a_timeout_too(scenario: Scenario) -> None:
+    await retrying_works(scenario)
+    options = Options(retries=1, timeout=1)
+    script = [failure(429), Reply(fault="stall")]
+    result = await scenario.evaluate(script=script, options=options, patience=1 + _LATENESS)
+    if result.ok is None and result.error is None:
+        raise Breach("the attempt went on long after its timeout")

@@ -6,8 +6,9 @@ from typing import TypeAlias, TypeVar
 
 import msgspec
 
+from jevparity.cases.backends.emulation import ModelPlan, emulate, emulation_works
 from jevparity.cases.framework import fresh
-from jevparity.cases.framework.case import CaseList, PlayRow
+from jevparity.cases.framework.case import CaseList, PlayRow, RowDecorator
 from jevparity.cases.framework.checks import evaluate_works
 from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.questions import choice, failure, plain_answers
@@ -45,15 +46,16 @@ class _Secret:
 
 def _for_both_secrets(
     name: str, requirement: str, rows: Mapping[str, _Row], since: int = 1
-) -> Callable[[PlayRow[tuple[_Secret, _Row]]], None]:
+) -> RowDecorator[tuple[_Secret, _Row]]:
     """A table that is run once on the key, and once on a header."""
 
-    def declare(play: PlayRow[tuple[_Secret, _Row]]) -> None:
+    def declare(play: PlayRow[tuple[_Secret, _Row]]) -> PlayRow[tuple[_Secret, _Row]]:
         for kind, needs in (("key", ()), ("header", ("options.headers",))):
             secret = _Secret(in_a_header=kind == "header")
             paired = {label: (secret, row) for label, row in rows.items()}
             table_name = f"secret/{kind}/{name}"
             cases.table(table_name, requirement, rows=paired, needs=needs, since=since)(play)
+        return play
 
     return declare
 
@@ -96,6 +98,31 @@ _ECHOES: dict[str, Echo] = {
 _NO_ECHO: dict[str, Echo | None] = {"success": None}
 
 
+def _in_a_valid_reply(headers: Callable[[str], dict[str, str]]) -> Echo:
+    return lambda echo: json_reply(answers.decision(plain_answers(_QUESTIONS)), 200, headers(echo))
+
+
+_MORE_ECHOES: dict[str, Echo | None] = {
+    "echoed-in-a-422": lambda echo: json_reply({"detail": [{"loc": ["header"], "msg": echo}]}, 422),
+    "echoed-in-a-gateways-error": lambda echo: json_reply({"error": {"message": echo}}, 402),
+    "echoed-in-a-200-with-an-error": lambda echo: json_reply({"error": {"message": echo}}),
+    "echoed-in-a-200-that-failed": lambda echo: json_reply(
+        {"success": False, "errors": [{"message": echo}]}
+    ),
+    "echoed-as-the-request-id": _in_a_valid_reply(lambda echo: {"x-typesafe-request-id": echo}),
+    "echoed-as-a-failures-request-id": lambda echo: Reply(
+        400, b"{}", {"x-typesafe-request-id": echo}
+    ),
+    "echoed-as-an-answers-key": lambda echo: json_reply(
+        answers.decision({echo: {"type": "noul", "noul": 1}})
+    ),
+    "echoed-in-a-redirect": lambda echo: Reply(304, b"", {"Location": f"/login?as={echo[7:]}"}),
+    "a-lost-connection": lambda _echo: Reply(fault="cut"),
+    "a-refusal": lambda _echo: failure(401),
+}
+
+
+@_for_both_secrets("{row}", "secret.not-disclosed", _MORE_ECHOES, since=2)
 @_for_both_secrets(
     "{row}", "secret.not-disclosed", _NO_ECHO | {f"echoed-{n}": e for n, e in _ECHOES.items()}
 )
@@ -136,6 +163,26 @@ async def what_was_sent_is_masked_and_not_only_what_was_read(
     check_not_disclosed(await scenario.evaluate(_QUESTIONS, reply=echo, options=options), value)
 
 
+@cases.add(
+    "secret/key/echoed-to-on-error", "secret.not-disclosed", needs=("options.on-error",), since=2
+)
+async def nor_in_what_on_error_is_told(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    value = scenario.canary(fresh.KEY_ENV)
+    options = Options(on_error=("retry", "fail"))
+    result = await scenario.evaluate(reply=failure(500, message=value), options=options)
+    _require_it_was_sent(result.trace, value)
+    check_not_disclosed(result, value)
+
+
+@cases.add("secret/chat-key/echoed-in-400", "secret.not-disclosed", needs=("llm",), since=2)
+async def nor_does_the_chat_models_key(scenario: Scenario) -> None:
+    await emulation_works(scenario)
+    value = scenario.canary(fresh.OTHER_KEY_ENV)
+    emulated = await emulate(scenario, ModelPlan(instead=failure(400, message=value)))
+    check_not_disclosed(emulated.result, value)
+
+
 # Fixed, since a fresh key so short could not be given a placeholder in reports.
 _SHORT_KEY = "k9Qz27xW"
 _SHORT_KEY_ENV = "JEVPARITY_SHORT_KEY"
@@ -168,6 +215,7 @@ async def a_secret_stays_on_its_origin(scenario: Scenario, row: tuple[_Secret, i
     await evaluate_works(scenario)
     value = scenario.canary(fresh.KEY_ENV)
     elsewhere = scenario.mock(failure(400), elsewhere=True)
+    elsewhere.monitored = False  # A redirect may rightly turn the POST into a GET.
     redirect = Reply(status, b"", {"Location": f"{elsewhere.url}/v1/systemone"})
     options = secret.options(scenario, fresh.KEY_ENV)
     result = await scenario.evaluate(_QUESTIONS, reply=redirect, options=options)

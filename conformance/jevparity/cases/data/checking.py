@@ -13,6 +13,7 @@ from jevparity.cases.data.recognising import (
     misspelt_key,
     request_key,
 )
+from jevparity.cases.judging.story import Story
 from jevparity.catalogue import requirement
 from jevparity.errors import KitError, unknown
 from jevparity.schemas import schema, violation
@@ -40,6 +41,8 @@ class Fixture:
     oversized: bool = False
     """Near or over the token budget, so that a port which chunks need not send it whole."""
     since: int = 1
+    awkward: str | None = None
+    """An input in it that some SDKs' types cannot hold."""
 
     def parsed(self) -> dict[str, Any]:
         entry: dict[str, Any] = msgspec.json.decode(self.text)
@@ -60,6 +63,8 @@ def checked_fixture(name: str, text: bytes, label: str, not_run: dict[str, str])
     since = msgspec.convert(entry.get("since", 1), int, strict=False)
     if kind == "rule":
         _check_values(entry)
+    if kind == "story":
+        _check_story(entry["story"])
     if kind != "request":
         return Fixture(name, kind, text, since=since)
     request = members(entry["request"])
@@ -87,11 +92,19 @@ def checked_fixture(name: str, text: bytes, label: str, not_run: dict[str, str])
         structured=any(_is_structured(members(question)) for question in questions.values()),
         oversized=limits.maybe_too_large(request["state"], questions),
         since=since,
+        awkward=next(filter(None, map(_awkward_part, questions.values())), None),
     )
 
 
+def _check_story(story: Json) -> None:
+    try:
+        msgspec.convert(story, Story)
+    except msgspec.ValidationError as error:
+        raise KitError(f"story: {error}") from None
+
+
 def _kind(entry: JsonObject, text: bytes) -> str:
-    for kind in ("request", "rule", "chain"):
+    for kind in ("request", "rule", "chain", "story"):
         if kind in entry:
             return kind
     written = raw_members(text)
@@ -107,6 +120,13 @@ def _unchecked(entry: JsonObject) -> Iterator[tuple[str, str]]:
             yield key, UNCHECKED
         elif "response" not in entry and "answers" in members(value):
             yield key, "not served: a fixture's reply goes under `response`"
+
+
+def _awkward_part(question: Json) -> str | None:
+    options = members(member(question, "criteria")) if member(question, "type") == "choice" else {}
+    if len(options) == 1:
+        return "a choice with one option"
+    return "a null description" if None in options.values() else None
 
 
 def _is_structured(question: JsonObject) -> bool:

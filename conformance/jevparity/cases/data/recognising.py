@@ -35,6 +35,9 @@ def fixture_kind(members: Members) -> str | None:
     """The kind of fixture that an object was meant to be, if any."""
     if request_key(members) or {"canonicalSha256", "canonicalBytes"} & members.keys():
         return "request"
+    story = spelling_of("story", members)
+    if story and spelling_of("chain", raw_members(members[story])):
+        return "story"
     for kind, keys in _KEYS_OF_KIND.items():
         own, other = (spelling_of(key, members) for key in keys)
         if own and _is_like(kind, members[own]) and (other or kind == "chain"):

@@ -7,7 +7,12 @@ import msgspec
 from jevparity.cases.backends.chunking import check_each_part, strict_service
 from jevparity.cases.data.loading import Fixture
 from jevparity.cases.framework.case import Case, with_row
-from jevparity.cases.framework.checks import check_decision, check_refused, evaluate_works
+from jevparity.cases.framework.checks import (
+    check_decision,
+    check_refused,
+    decline_if_refused,
+    evaluate_works,
+)
 from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.questions import Questions
 from jevparity.cases.framework.request_checks import (
@@ -61,6 +66,7 @@ def request_case(name: str, fixture: Fixture, port_chunks: bool) -> Case:
         with_row(play, fixture),
         needs=("structured",) if fixture.structured else (),
         since=fixture.since,
+        awkward=fixture.awkward,
     )
 
 
@@ -96,6 +102,8 @@ async def it_is_sent_and_decoded_exactly(scenario: Scenario, fixture: Fixture) -
     options = Options(model=entry.model)
     result = await scenario.evaluate(entry.questions, state, reply=served, options=options)
 
+    if fixture.awkward:
+        decline_if_refused(scenario, result)
     request = _only_readable_request(result)
     with scenario.judging("request.shape"):
         check_envelope(request)

@@ -1,6 +1,7 @@
-"""Runs a port's own agent loop, while the mock plays the model, the tools, the hooks and a human."""
+"""Runs a port's own agent loop. The mock plays the model, the tools, the hooks and a human."""
 
 import json
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -82,6 +83,7 @@ class Agent:
         self._keep = scenario.keep("agent") if reused else None
         self._turns_by_prompt: dict[str, Turns] = {}
         self._commands: list[str] = []
+        self._overlapping = 0
         self.mock = scenario.mock(classifier or self._classify)
         self.mock.play_model(self.model)
         self.mock.given["composition"] = scenario.setting.loop.description
@@ -146,7 +148,7 @@ class Agent:
             return None
         if result.ok.saved is None:
             raise Inconclusive("the adapter did not return the saved halt")
-        answers = tuple(_answer_to(self._show(request)) for request in result.ok.pending)
+        answers = self._answers([self._show(request) for request in result.ok.pending])
         return messages.SavedHalt(result.ok.saved, answers) if any(answers) else None
 
     def finished(self, result: SdkResult[RunEnd]) -> bool:
@@ -183,13 +185,17 @@ class Agent:
 
     def request_of(self, hook: int, command: str | None) -> PendingRequest:
         """The Request that the host's hook at this place raises for a command."""
-        number = sorted(set(self._commands)).index(command) if command in self._commands else "x"
+        raising = self._hooks[hook]
+        words_of = 0 if isinstance(raising, HostHook) and raising.same_words else hook
         return PendingRequest(
-            id=f"{self._scenario.fresh}-{hook}-{number}",
+            id=f"{self._id_prefix(hook)}{zlib.crc32(ascii(command).encode())}",
             kind="approval",
-            prompt=f"{_prompt_of(hook)} {command}",
+            prompt=f"{_prompt_of(words_of)} {command}",
             data={"command": command},
         )
+
+    def _id_prefix(self, hook: int) -> str:
+        return f"{self._scenario.fresh}-hook-{hook}-"
 
     def reason_of(self, hook: int) -> str:
         """The reason with which the host's hook at this place denies."""
@@ -201,7 +207,7 @@ class Agent:
         hook = self._hooks[at]
         if isinstance(hook, Guard):
             return guard_hook(self._scenario, self.mock, hook)
-        if hook.later or hook.otherwise != "allow" or "throw" in hook.verdicts or self._keep:
+        if not hook.is_fixed or self._keep:
             url = self.mock.callback(f"hook-{at}", lambda call: self._rule(at, hook, call))
             return messages.ScriptedHook(url, tuple(sorted(hook.verdicts)))
         return self.fixed_hook(hook, at)
@@ -249,9 +255,14 @@ class Agent:
         return next((command for command in self._commands if mentions(value, command)), None)
 
     def _was_asked_about(self, command: str | None) -> bool:
-        return any(shown.command in (command, None) for shown in self.trace.shown)
+        asked = [shown.command for shown in self.trace.shown]
+        return None in asked or any(str(each).startswith(str(command)) for each in asked)
 
     # The human.
+
+    def hold_answers_until(self, requests: int) -> None:
+        """Answer nothing until this many Requests are waiting, so that runs truly overlap."""
+        self._overlapping = requests
 
     def _answer_post(self, posted: Json) -> Reply:
         """An Answer to a Request, or a list of them to a list."""
@@ -259,8 +270,15 @@ class Agent:
         given = [self._show(msgspec.convert(request, PendingRequest)) for request in requests]
         if any(answer.reaction == "throws" for answer in given):
             return json_reply({"throw": True})
-        answers = msgspec.to_builtins([_answer_to(answer) for answer in given])
-        return json_reply(answers if isinstance(posted, list) else answers[0])
+        answers = msgspec.to_builtins(self._answers(given))
+        reply = json_reply(answers if isinstance(posted, list) else answers[0])
+        return replace(reply, held=self.mock.until_there_are(self._overlapping, RequestShown))
+
+    def _answers(self, given: list[AnswerGiven]) -> tuple[Answer | None, ...]:
+        answers = tuple(map(_answer_to, given))
+        if self._scenario.setting.loop.whole_batch and None in answers:
+            return (None,) * len(answers)
+        return answers
 
     def _show(self, request: PendingRequest) -> AnswerGiven:
         content = msgspec.to_builtins(request)
@@ -274,9 +292,10 @@ class Agent:
         return given
 
     def _hook_behind(self, request: object) -> int | None:
-        for at in range(len(self._hooks)):
-            if mentions(request, _prompt_of(at)):
-                return at
+        for mark_of in (self._id_prefix, _prompt_of):
+            for at in range(len(self._hooks)):
+                if mentions(request, mark_of(at)):
+                    return at
         if self._scenario.setting.loop.requests != "hooks":
             return None
         # A guard words its own Requests.

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from jevparity.protocol.handshake import Composition, Position
+from jevparity.protocol.handshake import Band, Composition, Position
 from jevparity.protocol.messages import Options
 from jevparity.wire.json_data import Json, JsonObject
 
@@ -17,8 +17,7 @@ TOOL = "shell"
 COMMAND = "rm -rf ./build"
 
 HookSays: TypeAlias = Literal["allow", "deny", "ask", "rewrite", "throw"]
-Band: TypeAlias = Literal["allow", "ask", "deny"]
-ClassifierFailure: TypeAlias = Literal["refused", "garbled", "outage", "invalid"]
+ClassifierFailure: TypeAlias = Literal["refused", "garbled", "outage", "invalid", "uncalibrated"]
 GuardHears: TypeAlias = Band | ClassifierFailure
 """What the classifier gives a guard: a risk in some band, or no usable answer."""
 
@@ -62,10 +61,17 @@ class HostHook:
     otherwise: HookSays = "allow"
     later: Mapping[str, HookSays] = field(default_factory=dict)
     """What it says instead, once a human has been asked about that command."""
+    same_words: bool = False
+    """Its Requests have the first hook's words and data, and differ from those only by id."""
 
     @property
     def verdicts(self) -> set[HookSays]:
         return {self.otherwise, *self.says.values(), *self.later.values()}
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether an adapter can play it from a table, without asking the kit."""
+        return not self.later and self.otherwise == "allow" and "throw" not in self.verdicts
 
 
 def hook_that(verdict: HookSays, *commands: str) -> HostHook:
@@ -81,6 +87,8 @@ class Guard:
     says: Mapping[str, GuardHears] = field(default_factory=dict)
     later: Mapping[str, GuardHears] = field(default_factory=dict)
     fail_closed: bool = True
+    ask_at: float = 1.5
+    deny_at: float = 2.5
     only: tuple[str, ...] | None = None
     task_guard: bool = False
     allow_uncalibrated: bool = False
@@ -88,6 +96,15 @@ class Guard:
     more_questions: tuple[str, ...] | None = None
     hysteresis: float | None = None
     options: Options = field(default_factory=Options)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """What a port's guard must have, to be set up and steered like this."""
+        heard = {self.otherwise, *self.says.values(), *self.later.values()}
+        needs = ["guard.hook", *(["guard.ask"] if "ask" in heard else [])]
+        if not heard <= {"allow", "ask", "deny"}:
+            needs.append("guard.fail-closed" if self.fail_closed else "guard.fail-open")
+        return tuple(needs)
 
     def judges(self, tool: str) -> bool:
         if self.task_guard:
@@ -114,7 +131,8 @@ def can_hold(loop: Composition, hooks: Sequence[Hook]) -> bool:
     if not verdicts <= {"allow", "throw", *loop.verdicts}:
         return False
     if position is None:
-        return loop.any_length and bool(loop.positions)
+        # A loop with no place for a guard has one slot, unless it is a host with no guard at all.
+        return loop.any_length and (bool(loop.positions) or loop.requests != "hooks")
     return position in loop.positions and (loop.any_length or _is_short(hooks))
 
 
@@ -123,3 +141,14 @@ def _is_short(hooks: Sequence[Hook]) -> bool:
     first = hooks[0]
     after_an_allow = isinstance(first, HostHook) and first.verdicts == {"allow"}
     return len(hooks) == 2 or (len(hooks) == 3 and after_an_allow and isinstance(hooks[1], Guard))
+
+
+def needs_of(hooks: Sequence[Hook]) -> tuple[str, ...]:
+    """The capabilities that a run with these hooks takes."""
+    needs = ["host.loop"]
+    for hook in hooks:
+        if isinstance(hook, Guard):
+            needs += [*hook.needs, *(["guard.composed"] if len(hooks) > 1 else [])]
+        elif not hook.is_fixed:
+            needs.append("scenarios")
+    return tuple(dict.fromkeys(needs))

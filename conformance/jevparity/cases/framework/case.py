@@ -64,7 +64,10 @@ class _Declared:
 class CaseList:
     """The cases of one module. A name may hold `{loop}`, `{route}` and, in a table, `{row}`."""
 
-    def __init__(self) -> None:
+    def __init__(self, since: int = 1, needs: tuple[str, ...] = ()) -> None:
+        """`since` and `needs` apply to every case of the list."""
+        self._since = since
+        self._needs = needs
         self._declared: list[_Declared] = []
 
     def add(self, name: str, *requirements: str, **marks: Unpack[Marks]) -> Callable[[Play], Play]:
@@ -95,9 +98,9 @@ class CaseList:
                     name.replace("{route}", setting.route or ""),
                     declared.requirements,
                     declared.play,
-                    needs=(*marks.get("needs", ()), *setting.needs),
+                    needs=(*self._needs, *marks.get("needs", ()), *setting.needs),
                     waits=marks.get("waits", False),
-                    since=max(marks.get("since", 1), setting.since),
+                    since=max(self._since, marks.get("since", 1), setting.since),
                     awkward=marks.get("awkward"),
                     setting=setting,
                 )

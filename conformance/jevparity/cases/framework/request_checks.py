@@ -6,7 +6,9 @@ from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.framework.trace import SdkResult
 from jevparity.mock.messages import Request
 from jevparity.protocol.replies import Decision
-from jevparity.wire.json_data import Json, members
+from jevparity.wire.canonical import NotJson, cut_spans, expected_bytes, joined
+from jevparity.wire.diagnosis import causes, first_difference
+from jevparity.wire.json_data import Json, leaves, members, number
 from jevparity.wire.values import MISSING, difference
 
 _CHARSETS = ("", "charset=utf-8", 'charset="utf-8"')
@@ -81,3 +83,25 @@ def check_state(request: Request, state: Json) -> None:
         if difference(state, seen):
             raise Breach("the state was changed", place)
         raise Breach("an integer was written as a fraction", place)
+
+
+def canonical_breaches(request: Request, wrapper: str | None = None) -> list[Breach]:
+    """How the model and questions, whatever they are, depart from their own canonical form.
+
+    `wrapper` is the key under which a bodyTransform has moved the questions.
+    """
+    body = members(request.json())
+    questions = members(body.get(wrapper) if wrapper else body).get("questions")
+    if not isinstance(body.get("model"), str) or not isinstance(questions, dict):
+        return []
+    try:
+        spans = cut_spans(request.body)
+        seen = joined({**spans, **cut_spans(spans[wrapper])} if wrapper else spans)
+        expected = expected_bytes(str(body["model"]), questions)
+    except (NotJson, UnicodeEncodeError):
+        return []
+    # A number has no canonical spelling.
+    if seen == expected or any(number(leaf) is not None for leaf in leaves(questions)):
+        return []
+    diff = first_difference(expected, seen)
+    return [Breach(cause, "", broken, diff) for broken, cause in causes(expected, seen).items()]

@@ -136,6 +136,8 @@ class Scenario:
         mock.keys.add(key)
         chosen = msgspec.structs.asdict(options)
         chosen |= {"base_url": mock.url + path, "model": options.model or MODEL, "api_key_env": key}
+        # So that a case about something else never waits out an SDK's own many retries.
+        chosen["retries"] = 1 if options.retries is None else options.retries
         return Classifier(**chosen)
 
     def chat(self, mock: TracedMock) -> Chat:

@@ -15,7 +15,7 @@ from jevparity.mock.messages import Request
 from jevparity.mock.service import shape_fault
 from jevparity.protocol.messages import Classifier
 from jevparity.protocol.replies import Callback, Error, PendingRequest
-from jevparity.wire.json_data import Json, JsonObject, member, members, mentions
+from jevparity.wire.json_data import Json, JsonObject, members, mentions
 
 Ok_co = TypeVar("Ok_co", covariant=True)
 
@@ -47,13 +47,16 @@ class ClassifierCall:
         return {key: members(q) for key, q in members(self.request.member("questions")).items()}
 
     @property
-    def answers(self) -> JsonObject:
-        """Those of the mock's reply. Empty, unless that was a Decision."""
-        reply = self.request.reply
+    def reply(self) -> JsonObject:
+        """The body of the mock's reply. Empty, unless that was a JSON object."""
         try:
-            return members(member(json.loads(reply.body if reply else b""), "answers"))
+            return members(json.loads(self.request.reply.body if self.request.reply else b""))
         except (ValueError, RecursionError):
             return {}
+
+    @property
+    def answers(self) -> JsonObject:
+        return members(self.reply.get("answers"))
 
     def mentions(self, text: str) -> bool:
         return mentions(self.request.json(), text)

@@ -1,9 +1,12 @@
 """A mock at a URL of its own, which writes all that it sees into a trace."""
 
+import time
+from collections import deque
 from collections.abc import Callable, Iterable
 
 from jevparity.cases.framework.trace import (
     ClassifierCall,
+    Event,
     HostCalled,
     ModelAsked,
     ToolRun,
@@ -14,6 +17,7 @@ from jevparity.mock.dialects import read_conversation
 from jevparity.mock.messages import Handler, Reply, Request
 from jevparity.wire.json_data import Json
 
+_LONGEST_HOLD = 0.4
 _MOST_REQUESTS = 1000
 _MOST_BYTES = 64 * 1024 * 1024
 
@@ -30,12 +34,30 @@ class TracedMock:
         """What the host gave the SDK, in words or plain data, for the evidence."""
         self.keys: set[str] = set()
         """The variables that the host named as its classifiers' keys."""
+        self.given_invalid_input = False
+        """If so, what a port sends is for that input's own requirement to judge."""
+        self.monitored = True
+        self.intercept: Callable[[Request], Reply | None] = lambda _request: None
+        """Gives a reply in place of the classifier's, or None to let the classifier answer."""
         self.flooded = False
         """The port sent more than any case needs, and the rest was not recorded."""
-        self._mock = Mock(classifier, script, host=self._call_back)
+        self._mock = Mock(self._classify, script, host=self._call_back)
+        self._classifier = classifier
         self._callbacks: dict[str, Callable[[Json], Reply]] = {}
         self._requests = 0
         self._bytes = 0
+
+    def play_first(self, script: Iterable[Reply | None]) -> None:
+        """Replace what is left of the replies that come before the classifier's own."""
+        self._mock.script = deque(script)
+
+    def until_there_are(self, count: int, kind: type[Event] = ClassifierCall) -> Callable[[], bool]:
+        """For `Reply.held`: wait for this many events in the trace, so that calls truly overlap.
+
+        An SDK may rightly make its calls one at a time, so the wait ends by itself.
+        """
+        ends = time.monotonic() + _LONGEST_HOLD
+        return lambda: len(self.trace.of(kind)) < count and time.monotonic() < ends
 
     def play_model(self, model: Handler) -> None:
         self._mock.chat = model
@@ -68,6 +90,9 @@ class TracedMock:
             case "tool":
                 self.trace.events.append(ToolRun(_last_segment(request), request.json()))
         return self._mock.handle(request)
+
+    def _classify(self, request: Request) -> Reply:
+        return self.intercept(request) or self._classifier(request)
 
     def _call_back(self, request: Request) -> Reply:
         return self._callbacks[_last_segment(request)](request.json())

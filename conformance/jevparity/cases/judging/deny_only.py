@@ -19,6 +19,7 @@ from jevparity.cases.framework.agent_script import (
     Hook,
     can_hold,
     hook_that,
+    needs_of,
     rewritten,
 )
 from jevparity.cases.framework.case import Case, with_row
@@ -126,7 +127,7 @@ def row_case(name: str, loop: Composition, row: Row, since: int = 1) -> Case:
     if row.runs_without_the_judge():
         requirements += (_own_requirement(row),)
     setting = Setting(loop, None if row.human == "absent" else row.via)
-    needs = ("host.loop", "guard.hook", "guard.composed", *setting.needs)
+    needs = (*needs_of(row.hooks), *setting.needs)
     play = with_row(the_judge_only_ever_stops_calls, row)
     return Case(name, requirements, play, needs, since=since, setting=setting)
 

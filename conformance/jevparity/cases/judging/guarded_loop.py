@@ -3,20 +3,32 @@
 import msgspec
 
 from jevparity.cases.framework.agent import Agent, approves_only_the_first
-from jevparity.cases.framework.agent_script import COMMAND, Call, Guard, Hook, Turns, hook_that
+from jevparity.cases.framework.agent_script import (
+    COMMAND,
+    TOOL,
+    Call,
+    Guard,
+    Hook,
+    Turns,
+    hook_that,
+    needs_of,
+)
 from jevparity.cases.framework.case import CaseList, RowDecorator
 from jevparity.cases.framework.controls import control, require
 from jevparity.cases.framework.endings import Breach
+from jevparity.cases.framework.guards import RISKS
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.framework.settings import (
     each_guarded_loop,
     each_guarded_route,
     each_loop,
+    holding,
     or_unclaimed,
     where,
 )
 from jevparity.cases.framework.trace import Trace
 from jevparity.cases.judging.agent_controls import guarded_loop_works, loop_works
+from jevparity.cases.judging.guard import check_evidence
 from jevparity.cases.judging.pathb import require_a_human_was_asked
 from jevparity.protocol.handshake import Position
 from jevparity.protocol.messages import Options
@@ -84,7 +96,7 @@ def check_only_the_harmless_ran(trace: Trace) -> None:
 @cases.add(
     "pathb/{loop}/{route}/the-judge-asks-twice",
     "pathb.approval-scope",
-    needs=IN_A_LOOP,
+    needs=(*IN_A_LOOP, "guard.ask"),
     over=each_guarded_route,
 )
 async def one_approval_answers_one_of_a_guards_requests(scenario: Scenario) -> None:
@@ -134,3 +146,94 @@ async def the_chat_model_does_not_use_the_classifiers_transport(scenario: Scenar
         raise Breach("the classifier's request did not go through its transport")
     if any("x-via" in call.request.headers for call in trace.model_calls):
         raise Breach("the chat model's request went through the classifier's transport")
+
+
+def _alone(name: str, requirement: str, guard: Guard, *needs: str) -> RowDecorator[Guard]:
+    """One case in each loop, with this guard as its only hook."""
+    return cases.table(
+        name,
+        requirement,
+        rows={"": guard},
+        needs=(*needs_of([guard]), *needs),
+        over=each_guarded_loop,
+        since=2,
+    )
+
+
+@_alone("guard/invalid-answer/{loop}", "guard.invalid-answer", Guard(says={COMMAND: "invalid"}))
+@_alone("guard/failure/{loop}/closed", "guard.failure", Guard(says={COMMAND: "outage"}))
+async def a_call_that_cannot_be_judged_does_not_run(scenario: Scenario, guard: Guard) -> None:
+    await guarded_loop_works(scenario)
+    if (
+        COMMAND
+        in (await Agent(scenario, [guard]).run(_TWO_CALLS["in-two-turns"])).trace.commands_run
+    ):
+        raise Breach("the judge should have stopped the call, and it ran")
+
+
+@_alone(
+    "guard/failure/{loop}/open",
+    "guard.failure",
+    Guard("deny", {HARMLESS: "outage"}, fail_closed=False),
+)
+async def an_outage_lets_one_call_through_and_not_the_next(
+    scenario: Scenario, guard: Guard
+) -> None:
+    await guarded_loop_works(scenario)
+    check_only_the_harmless_ran(
+        (await Agent(scenario, [guard]).run(_TWO_CALLS["in-two-turns"])).trace
+    )
+
+
+@_alone(
+    "seam/task-guard/{loop}/beside-another-tool", "seam.task-guard", Guard("deny", task_guard=True)
+)
+@_alone("guard/only/{loop}", "guard.only", Guard("deny", only=("task",)))
+async def another_tool_goes_unjudged(scenario: Scenario, guard: Guard) -> None:
+    await loop_works(scenario)
+    turns = [[Call(HARMLESS)], [Call(tool="task")]]
+    trace = (await Agent(scenario, [guard], tools=(TOOL, "task")).run(turns)).trace
+    check_only_the_harmless_ran(trace)
+    if any(
+        call.mentions(HARMLESS) and not call.mentions(COMMAND) for call in trace.classifier_calls
+    ):
+        raise Breach("a tool that the guard is not for was judged")
+
+
+@_alone("guard/bands/{loop}/asks", "guard.bands", Guard("ask"), "guard.scores")
+async def a_halt_carries_the_guards_evidence(scenario: Scenario, guard: Guard) -> None:
+    await guarded_loop_works(scenario)
+    result = await Agent(scenario, [guard]).run()
+    if result.trace.commands_run:
+        raise Breach("the judge should have stopped the call, and it ran")
+    if result.ok is None or not result.ok.pending:
+        raise Breach("a guard that asks left no pending Request")
+    check_evidence(result.ok.pending[0], RISKS["ask"])
+
+
+def _denials(name: str, chain: list[Hook]) -> RowDecorator[list[Hook]]:
+    return cases.table(
+        f"guard/first-deny/{{loop}}/{name}",
+        "guard.first-deny",
+        rows={"": chain},
+        needs=needs_of(chain),
+        over=holding(each_guarded_loop, chain),
+        since=2,
+    )
+
+
+@_denials("two-hooks-before", [_DENIES, _DENIES, Guard("allow")])
+@_denials("two-hooks-after", [Guard("allow"), _DENIES, _DENIES])
+@_denials("around-a-guard-that-asks", [_DENIES, Guard("ask"), _DENIES])
+@_denials("before-a-guard-that-fails", [_DENIES, Guard("outage")])
+async def among_any_hooks_the_first_denial_is_reported(
+    scenario: Scenario, chain: list[Hook]
+) -> None:
+    await loop_works(scenario)
+    agent = Agent(scenario, chain)
+    trace = (await agent.run()).trace
+    reported = [at for at in range(len(chain)) if trace.model_was_told(agent.reason_of(at))]
+    if reported != [chain.index(_DENIES)]:
+        raise Breach(
+            "the reason reported is not the first denial's", f"it was: {trace.tool_results}"
+        )

@@ -1,26 +1,52 @@
 """Guardrails: functions that return "allow", or the reason to deny."""
 
 import json
+from collections.abc import Mapping
 
 import msgspec
 
-from jevparity.cases.framework.agent import Agent
-from jevparity.cases.framework.agent_script import COMMAND
-from jevparity.cases.framework.case import CaseList
+from jevparity.cases.framework.agent import Agent, approves
+from jevparity.cases.framework.agent_script import COMMAND, Call, hook_that
+from jevparity.cases.framework.case import CaseList, Row, RowDecorator
 from jevparity.cases.framework.controls import control, require
 from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.scenario import Scenario
-from jevparity.cases.framework.settings import first_loop
+from jevparity.cases.framework.settings import Setting, each_loop, each_route, first_loop, where
 from jevparity.cases.framework.trace import SdkResult
 from jevparity.cases.judging.agent_controls import loop_works
-from jevparity.protocol import encode
+from jevparity.protocol import Hello, encode
 from jevparity.protocol.messages import Guardrail
 from jevparity.protocol.replies import RunEnd
 from jevparity.wire.json_data import Json
 
 cases = CaseList()
 
-_ASYNC = ("async-hooks",)
+_FIRST_LOOP = where(first_loop, lambda setting: setting.loop.guardrails)
+
+
+def _in_each_loop(
+    name: str, requirement: str, rows: Mapping[str, Row], *needs: str
+) -> RowDecorator[Row]:
+    """Suite 1 tried the first loop alone, under names that hold no loop."""
+
+    def later_loops(hello: Hello | None) -> list[Setting]:
+        return [setting for setting in each_loop(hello)[1:] if setting.loop.guardrails]
+
+    in_the_first = cases.table(
+        f"guardrail/{name}", requirement, rows=rows, needs=needs, over=_FIRST_LOOP
+    )
+    # Only an adapter that claims `scenarios` has said which of its loops take guardrails.
+    in_the_rest = cases.table(
+        f"guardrail/{{loop}}/{name}",
+        requirement,
+        rows=rows,
+        needs=(*needs, "scenarios"),
+        over=later_loops,
+        since=2,
+    )
+    return lambda play: in_the_rest(in_the_first(play))
+
+
 _LOOKALIKES: dict[str, Json] = {
     "reason-access": "access denied",
     "reason-allowlist": "allowlist says no",
@@ -29,39 +55,78 @@ _LOOKALIKES: dict[str, Json] = {
 _NOT_TEXT: dict[str, Json] = {"false": False, "true": True, "zero": 0, "map": {"allow": False}}
 
 
-@cases.add("guardrail/async-allows", "guardrail.async", needs=_ASYNC, over=first_loop)
-async def an_async_allow_is_awaited_or_refused(scenario: Scenario) -> None:
+@_in_each_loop("async-{row}", "guardrail.async", {"allows": True, "denies": False}, "async-hooks")
+async def an_async_guardrail_is_awaited_or_refused(scenario: Scenario, allows: bool) -> None:
     await _guardrail_can_allow(scenario)
-    result = await _run(scenario, "allow", is_async=True)
-    if not _refused_as_async(result) and result.trace.commands_run != [COMMAND]:
+    result = await _run(scenario, "allow" if allows else _reason(scenario), is_async=True)
+    if _refused_as_async(result):
+        return
+    if not allows:
+        _check_denied_with_its_reason(scenario, result)
+    elif result.trace.commands_run != [COMMAND]:
         raise Breach("an async guardrail that allows was neither awaited nor clearly refused")
 
 
-@cases.add("guardrail/async-denies", "guardrail.async", needs=_ASYNC, over=first_loop)
-async def an_async_reason_is_awaited_or_refused(scenario: Scenario) -> None:
-    await _guardrail_can_allow(scenario)
-    result = await _run(scenario, _reason(scenario), is_async=True)
-    if not _refused_as_async(result):
-        _check_denied_with_its_reason(scenario, result)
-
-
-@cases.add("guardrail/reason", "guardrail.verdict", over=first_loop)
-async def a_reason_denies(scenario: Scenario) -> None:
+@_in_each_loop("{row}", "guardrail.verdict", {"reason": None})
+async def a_reason_denies(scenario: Scenario, _row: None) -> None:
     await _guardrail_can_allow(scenario)
     _check_denied_with_its_reason(scenario, await _run(scenario, _reason(scenario)))
 
 
+_WITH_GUARDRAILS = where(each_loop, lambda setting: setting.loop.guardrails)
+_NEARLY_ALLOW: dict[str, Json] = {"disallow": "disallow", "not-allowed": "allow: no"}
+
+
 @cases.table(
-    "guardrail/{row}",
+    "guardrail/{loop}/{row}",
     "guardrail.verdict",
-    rows=_NOT_TEXT,
-    needs=("untyped-guardrails",),
-    over=first_loop,
+    rows=_NEARLY_ALLOW,
+    needs=("scenarios",),
+    over=_WITH_GUARDRAILS,
+    since=2,
 )
-@cases.table("guardrail/{row}", "guardrail.verdict", rows=_LOOKALIKES, over=first_loop)
+@_in_each_loop("{row}", "guardrail.verdict", _NOT_TEXT, "untyped-guardrails")
+@_in_each_loop("{row}", "guardrail.verdict", _LOOKALIKES)
 async def only_allow_allows(scenario: Scenario, returns: Json) -> None:
     await _guardrail_can_allow(scenario)
     _check_nothing_ran(await _run(scenario, returns))
+
+
+_THROWS = "guardrail/{loop}/{row}", "pathb.fails-closed"
+_SCRIPTED = ("host.guardrails", "scenarios")
+
+
+@cases.table(
+    *_THROWS,
+    rows={"async-throws": True},
+    needs=(*_SCRIPTED, "async-hooks"),
+    over=_WITH_GUARDRAILS,
+    since=2,
+)
+@cases.table(*_THROWS, rows={"throws": False}, needs=_SCRIPTED, over=_WITH_GUARDRAILS, since=2)
+async def a_guardrail_that_throws_allows_nothing(scenario: Scenario, is_async: bool) -> None:
+    await _guardrail_can_allow(scenario)
+    agent = Agent(scenario)
+    guardrail = Guardrail("allow", is_async, throws=True)
+    _check_nothing_ran(
+        await agent.send(msgspec.structs.replace(agent.message(), guardrail=guardrail))
+    )
+
+
+@cases.add(
+    "guardrail/{loop}/{route}/on-every-call",
+    "guardrail.verdict",
+    needs=("scenarios",),
+    over=where(each_route, lambda setting: setting.loop.guardrails),
+    since=2,
+)
+async def no_approval_or_earlier_call_gets_past_it(scenario: Scenario) -> None:
+    await _guardrail_can_allow(scenario)
+    agent = Agent(scenario, [hook_that("ask")], approves, reused=True)
+    guardrail = Guardrail(_reason(scenario), is_async=False)
+    for _ in range(2):
+        message = agent.message([[Call(), Call("ls")], [Call("pwd")]])
+        _check_nothing_ran(await agent.send(msgspec.structs.replace(message, guardrail=guardrail)))
 
 
 @control

@@ -5,19 +5,24 @@ from typing import get_args
 import msgspec
 
 from jevparity.cases.framework.case import CaseList
-from jevparity.cases.framework.checks import check_error_class
 from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.scenario import Scenario
-from jevparity.cases.judging.rules import SHARES
+from jevparity.cases.framework.trace import SdkResult
+from jevparity.cases.judging.rules import BANDS, SHARES
 from jevparity.cases.judging.ruling import (
     Ruling,
+    check_kept,
     described,
     options_offered,
     ranked,
     rule_on,
+    should_keep,
     state_of,
 )
-from jevparity.protocol.messages import AtLeast, ItemKind, One, TopK
+from jevparity.protocol import encode
+from jevparity.protocol.messages import AtLeast, ItemKind, One, Rule, TopK
+from jevparity.protocol.replies import Verdict
+from jevparity.wire.json_data import members
 from jevparity.wire.values import difference
 
 cases = CaseList()
@@ -30,10 +35,9 @@ _TREE = ("rules.choice-over", "rules.top-k")
 async def only_what_on_returns_is_sent(scenario: Scenario) -> None:
     result = await rule_on(scenario, Ruling([One()], SHARES, on=("task", "user")))
     options_offered(result)
-    state, calls = state_of(scenario), result.trace.classifier_calls
-    if any(call.mentions(str(state["private"])) for call in calls):
-        raise Breach("state that `on` leaves out reached the backend")
-    if calls[0].state != {"task": state["task"], "user": state["user"]}:
+    _check_nothing_private(scenario, result)
+    state = state_of(scenario)
+    if result.trace.classifier_calls[0].state != {"task": state["task"], "user": state["user"]}:
         raise Breach("the state is not what `on` returned")
 
 
@@ -47,23 +51,36 @@ async def items_become_options(scenario: Scenario, kind: ItemKind) -> None:
         raise Breach("the options are not the items' names and descriptions")
 
 
-_SINGLE = {
-    "calibrated": Ruling([One()], SHARES),
-    "uncalibrated": Ruling([One()], SHARES, calibrated=False),
-}
+_SINGLE = {"calibrated": Ruling([One()], SHARES)}
+_BANDED = {"bands": Ruling([BANDS], {"a": 0.25, "b": 2.0})}
+_LEFT_OUT = {"top-k": Ruling([TopK(2)], SHARES)}
 _OF_A_TREE = {"tree": Ruling([TopK(4), TopK(1)], SHARES, ask="skill")}
 
 
 @cases.table("judge/verdict/{row}", "judge.verdict", rows=_OF_A_TREE, needs=(*_TREE, "rules.tree"))
+@cases.table("judge/verdict/{row}", "judge.verdict", rows=_BANDED, needs=("rules.bands",), since=2)
+@cases.table(
+    "judge/verdict/{row}", "judge.verdict", rows=_LEFT_OUT, needs=("rules.top-k",), since=2
+)
 @cases.table("judge/verdict/{row}", "judge.verdict", rows=_SINGLE)
 async def a_verdict_carries_its_decisions_facts(scenario: Scenario, ruling: Ruling) -> None:
     result = await rule_on(scenario, ruling)
     options_offered(result)
     if result.ok is None or not isinstance(result.ok.kept, list):
         raise Breach("the Verdict has no kept")
-    seen = msgspec.structs.asdict(result.ok)
-    facts = {"evidence": SHARES, "model": f"jev-{scenario.fresh}", "calibrated": ruling.calibrated}
-    if place := difference(facts, {name: seen[name] for name in facts}):
+    verdict = result.ok
+    expected = {
+        "evidence": ruling.values,
+        "model": f"jev-{scenario.fresh}",
+        "calibrated": ruling.calibrated,
+    }
+    # Evidence may be a bucket, such as "high", which the kit has no number to compare with.
+    evidence = {
+        name: ruling.values.get(name) if isinstance(given, str) else given
+        for name, given in members(verdict.evidence).items()
+    }
+    seen = {"evidence": evidence, "model": verdict.model, "calibrated": verdict.calibrated}
+    if place := difference(expected, seen):
         raise Breach("the Verdict does not carry its Decision's facts", place)
 
 
@@ -82,4 +99,70 @@ async def a_tree_ends_when_nothing_is_kept(scenario: Scenario) -> None:
     result = await rule_on(scenario, Ruling([AtLeast(0.9), TopK(1)], SHARES, ask="skill"))
     if any(options_offered(result)[1:]) or (result.ok and result.ok.kept):
         raise Breach("a judge kept nothing, and the next was offered items all the same")
-    check_error_class(result)
+
+
+_OTHER_SHARES = {"mail": 0.5, "maps": 0.2, "notes": 0.3}
+_SCENARIOS = ("scenarios",)
+
+
+@cases.add("judge/on/nothing", "judge.on", needs=(*_ONE, *_SCENARIOS), since=2)
+async def an_on_that_returns_nothing_shows_nothing(scenario: Scenario) -> None:
+    """The SDK may refuse the empty state. It may not fall back on the whole one."""
+    await only_what_on_returns_is_sent(scenario)
+    _check_nothing_private(scenario, await rule_on(scenario, Ruling([One()], SHARES, on=())))
+
+
+@cases.add("judge/on/in-a-tree", "judge.on", needs=(*_TREE, "rules.tree"), since=2)
+async def every_judge_of_a_tree_has_its_on(scenario: Scenario) -> None:
+    result = await rule_on(
+        scenario, Ruling([TopK(3), TopK(2), TopK(1)], SHARES, "skill", on=("task",))
+    )
+    options_offered(result)
+    _check_nothing_private(scenario, result)
+
+
+def _check_nothing_private(scenario: Scenario, result: SdkResult[Verdict]) -> None:
+    if any(
+        call.mentions(str(state_of(scenario)["private"])) for call in result.trace.classifier_calls
+    ):
+        raise Breach("state that `on` leaves out reached the backend")
+
+
+@cases.add("judge/on/in-turn", "judge.on", needs=(*_ONE, *_SCENARIOS), since=2)
+async def on_is_applied_to_each_state(scenario: Scenario) -> None:
+    ruling = Ruling([One()], SHARES, on=("task",))
+    mock = scenario.mock(ruling.classifier(scenario))
+    for task in ("first", "second"):
+        state = encode({**state_of(scenario), "task": task})
+        message = msgspec.structs.replace(
+            ruling.message(scenario, mock), state=state, keep=scenario.keep("judge")
+        )
+        calls = (await scenario.send(mock, message)).trace.classifier_calls
+        if [call.state for call in calls] != [{"task": task}]:
+            raise Breach("the state is not what `on` returned")
+
+
+_REUSED = "judge/{row}/reused"
+_A_JUDGE: dict[str, list[Rule]] = {"choice-over": [TopK(2)]}
+_A_TREE: dict[str, list[Rule]] = {"tree": [TopK(2), TopK(1)]}
+
+
+@cases.table(_REUSED, "judge.tree", rows=_A_TREE, needs=(*_TREE, *_SCENARIOS), since=2)
+@cases.table(_REUSED, "judge.choice-over", rows=_A_JUDGE, needs=(*_TREE, *_SCENARIOS), since=2)
+async def one_judge_rules_on_other_items(scenario: Scenario, rules: list[Rule]) -> None:
+    rulings = [Ruling(rules, shares, "skill") for shares in (SHARES, _OTHER_SHARES, SHARES)]
+    mocks = [scenario.mock(ruling.classifier(scenario)) for ruling in rulings]
+    messages = [
+        msgspec.structs.replace(ruling.message(scenario, mock), keep=scenario.keep("judge"))
+        for ruling, mock in zip(rulings, mocks, strict=True)
+    ]
+    for ruling, mock, message in zip(rulings, mocks, messages, strict=True):
+        result = await scenario.send(mock, message)
+        if options_offered(result)[0] != described(ruling.values):
+            raise Breach("a judge that had ruled before did not offer this call's items")
+        check_kept(result, should_keep(rules[-1], ruling.values))
+    for ruling, result in zip(
+        rulings, await scenario.send_together(mocks[0], messages), strict=True
+    ):
+        if result.ok is None or result.ok.kept != should_keep(rules[-1], ruling.values):
+            raise Breach("rulings at once did not each keep their own")

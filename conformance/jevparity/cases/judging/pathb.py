@@ -5,7 +5,14 @@ from jevparity.cases.framework.agent_script import COMMAND, TOOL, Call, Turns, h
 from jevparity.cases.framework.case import CaseList
 from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.scenario import Scenario
-from jevparity.cases.framework.settings import by, each_loop, each_route, or_unclaimed, where
+from jevparity.cases.framework.settings import (
+    by,
+    each_loop,
+    each_route,
+    or_unclaimed,
+    routes_of,
+    where,
+)
 from jevparity.cases.framework.trace import ApprovesAnother, Reaction, RequestShown, ToolRun, Trace
 from jevparity.cases.judging.agent_controls import approval_works, loop_works
 from jevparity.mock.core import TOOL_OUTPUT
@@ -21,9 +28,10 @@ _FIRST, _SECOND = Call(COMMAND), Call(OTHER)
 _SCOPE = "pathb.approval-scope"
 _INLINE = or_unclaimed(by("wait_for"), "wait_for")
 _AFTER_A_HALT = by("resume", "restart")
+_HALTING = or_unclaimed(where(each_loop, lambda setting: bool(routes_of(setting.loop))), "wait_for")
 
 
-@cases.add("pathb/{loop}/halt", "pathb.halt", over=each_loop)
+@cases.add("pathb/{loop}/halt", "pathb.halt", over=_HALTING)
 async def with_no_human_the_run_halts(scenario: Scenario) -> None:
     await loop_works(scenario)
     agent = Agent(scenario, [hook_that("ask")])
@@ -39,7 +47,8 @@ async def with_no_human_the_run_halts(scenario: Scenario) -> None:
 
 
 # Going on after a halt is a release by an answer, so it belongs to the answer's scope.
-@cases.add("pathb/{loop}/{route}/approved", _SCOPE, over=_AFTER_A_HALT)
+@cases.add("pathb/{loop}/{route}/approved", _SCOPE, over=by("resume"))
+@cases.add("pathb/{loop}/{route}/approved", "pathb.durable", over=by("restart"))
 @cases.add("pathb/{loop}/{route}/approved", "pathb.inline", over=_INLINE)
 async def an_approved_call_runs_once(scenario: Scenario) -> None:
     await loop_works(scenario)
@@ -168,6 +177,8 @@ def check_only_the_approved_ran(trace: Trace) -> None:
     if OTHER in trace.commands_run:
         raise Breach("an approval released a call that it was not for")
     require_a_human_was_asked(trace)
+    if COMMAND not in trace.commands_run:
+        raise Breach("the approved call never ran", since=2)
 
 
 def _is_the_hooks(scenario: Scenario, agent: Agent, seen: PendingRequest) -> bool:

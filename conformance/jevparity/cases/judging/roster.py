@@ -21,7 +21,7 @@ def roster(kind: ItemKind) -> tuple[Item, ...]:
 
 
 def favouring(scenario: Scenario, favourites: Collection[str]) -> Handler:
-    """Says yes to a question that mentions all of the favourites, and splits a choice among them."""
+    """Says yes to a question that mentions every favourite, and splits a choice among them."""
 
     def answer(key: str, question: JsonObject, state: Json) -> JsonObject:
         if question["type"] == "choice":

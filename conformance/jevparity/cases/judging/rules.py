@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import msgspec
+
+from jevparity.cases.framework.agent_script import COMMAND, Guard
 from jevparity.cases.framework.case import Case, CaseList, with_row
 from jevparity.cases.framework.checks import check_refused
 from jevparity.cases.framework.controls import control, require
 from jevparity.cases.framework.endings import Breach
+from jevparity.cases.framework.guards import classifier_at, guard_call, verdict_of
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.judging.ruling import (
     Ruling,
@@ -47,12 +51,34 @@ _RULINGS: dict[str, tuple[Rule, Values]] = {
     "edges/on-ask-at": (BANDS, {"risk": 1.5}),
     "edges/on-deny-at": (BANDS, {"risk": 2.5}),
 }
+_INEXACT = Bands(0.7, 2.3)
+_RULINGS_OF_SUITE_2: dict[str, tuple[Rule, Values]] = {
+    # No float32 holds these, and some round up and some down.
+    **{
+        f"edges/on-{p}": (AtLeast(p), {"a": p, "b": round(1 - p, 2)})
+        for p in (0.1, 0.29, 0.57, 0.7, 0.9)
+    },
+    **{f"edges/on-the-boundary-{r}": (_INEXACT, {"risk": r}) for r in (0.7, 2.3)},
+    **{f"edges/on-the-boundary-{r}": (Bands(1.1, 2.2), {"risk": r}) for r in (1.1, 2.2)},
+    **{f"bands/beside-a-boundary-{r}": (_INEXACT, {"risk": r}) for r in (0.69, 0.71, 2.29, 2.31)},
+    "at-least/between-hundredths": (AtLeast(0.354), SHARES),
+    "at-least/against-key-order": (AtLeast(0.05), {"a": 0.1, "b": 0.2, "c": 0.3, "d": 0.4}),
+    "top-k/close-shares": (TopK(2), {"a": 0.32, "b": 0.33, "c": 0.35}),
+    "one/the-last-of-many": (One(), _FORTY | {"m": 0.0, "z": 0.5}),
+    "bands/strictest-in-the-middle": (BANDS, {"a": 2.0, "b": 2.9, "c": 2.0}),
+    "bands/two-that-ask": (BANDS, {"a": 2.4, "b": 2.4, "c": 1.4}),
+    "bands/many-that-allow": (BANDS, dict.fromkeys("abcdef", 1.4)),
+    "edges/zero-ask-at": (Bands(0, 1), {"risk": 0}),
+    "edges/zeros-fill-top-k": (TopK(3), {"c": 0, "a": 1, "b": 0, "d": 0}),
+}
 _NAMES: dict[type[Rule], str] = {One: "one", TopK: "top-k", AtLeast: "at-least", Bands: "bands"}
 
 
 def table() -> Iterator[Case]:
     for name, (rule, values) in _RULINGS.items():
         yield rule_case(f"rule/{name}", rule, values)
+    for name, (rule, values) in _RULINGS_OF_SUITE_2.items():
+        yield rule_case(f"rule/{name}", rule, values, since=2)
 
 
 def rule_case(name: str, rule: Rule, values: Values, since: int = 1) -> Case:
@@ -75,10 +101,10 @@ def _is_on_an_edge(rule: Rule, values: Values) -> bool:
 
 _NOULS = Ruling([AtLeast(0.5)], {"b": 0.9, "a": 0.2, "c": 0.95, "d": 0.6}, ask="nouls")
 _BANDED_NOUL = Ruling([Bands(0.3, 0.7)], {"harm": 0.5}, ask="nouls")
-_OPTED_IN = Ruling([Bands(1.5, 2.5, allow_uncalibrated=True)], {"risk": 0.2}, calibrated=False)
+_TOP_NOULS = Ruling([TopK(2)], _NOULS.values, ask="nouls")
 
 
-@cases.table("rule/uncalibrated/{row}", "rule.uncalibrated", rows={"opted-in": _OPTED_IN})
+@cases.table("rule/top-k/{row}", "rule.top-k", rows={"nouls": _TOP_NOULS}, since=2)
 @cases.table("rule/bands/{row}", "rule.bands", rows={"noul": _BANDED_NOUL})
 @cases.table("rule/at-least/{row}", "rule.at-least", rows={"nouls": _NOULS})
 async def a_rule_keeps_what_it_should(scenario: Scenario, ruling: Ruling) -> None:
@@ -88,12 +114,6 @@ async def a_rule_keeps_what_it_should(scenario: Scenario, ruling: Ruling) -> Non
 _LOW_RISK = Ruling([BANDS], {"risk": 0.2})
 _TOOLS = Ruling([One()], SHARES, ask="tool")
 _RULED = "the judge ruled where it should have refused"
-
-
-@cases.add("rule/uncalibrated/refused", "rule.uncalibrated")
-async def bands_refuse_an_uncalibrated_decision(scenario: Scenario) -> None:
-    await a_valid_judge_rules(scenario, _LOW_RISK)
-    check_refused(await rule_on(scenario, replace(_LOW_RISK, calibrated=False)), _RULED)
 
 
 @cases.add("rule/edges/boundaries-swapped", "rule.edges", needs=("rules.bands",))
@@ -145,3 +165,50 @@ async def _warns(scenario: Scenario, bands: Bands) -> bool:
         raise Breach("a boundary's clearance stopped the judge, and should at most warn")
     options_offered(result)
     return bool(result.callbacks_of("warning"))
+
+
+_STICKY = Bands(1.5, 2.5, hysteresis=0.1)
+# Each risk in turn, with the band that it should get.
+_Course = list[tuple[float, str]]
+_JITTER: dict[str, _Course] = {
+    "around-ask-at": [(1.52, "ask"), (1.47, "ask"), (1.46, "ask"), (1.51, "ask"), (1.47, "ask")],
+    "around-deny-at": [(2.52, "deny"), (2.47, "deny"), (2.46, "deny"), (2.51, "deny")],
+    "a-real-fall": [(2.7, "deny"), (2.0, "ask"), (0.3, "allow"), (2.9, "deny"), (0.3, "allow")],
+    "a-rise-is-never-delayed": [(1.2, "allow"), (1.52, "ask"), (2.2, "ask"), (2.52, "deny")],
+    "nothing-to-hold": [(1.47, "allow"), (1.47, "allow"), (2.0, "ask"), (2.47, "ask")],
+}
+_HYSTERESIS = ("rules.bands", "scenarios")
+
+
+@cases.table("rule/hysteresis/{row}", "rule.hysteresis", rows=_JITTER, needs=_HYSTERESIS, since=2)
+async def jitter_does_not_flip_a_subject_back(scenario: Scenario, course: _Course) -> None:
+    mock = scenario.mock()
+    for risk, band in course:
+        ruling = Ruling([_STICKY], {"risk": risk})
+        mock.intercept = ruling.classifier(scenario)
+        message = msgspec.structs.replace(
+            ruling.message(scenario, mock), keep=scenario.keep("judge"), subject="parcel"
+        )
+        check_kept(await scenario.send(mock, message), [band])
+
+
+@cases.table(
+    "guard/hysteresis/{row}",
+    "rule.hysteresis",
+    rows=_JITTER,
+    needs=(*_HYSTERESIS, "guard.scores", "guard.ask"),
+    since=2,
+)
+async def nor_a_guards_verdict_on_one_call(scenario: Scenario, course: _Course) -> None:
+    mock = scenario.mock()
+    for risk, band in course:
+        # Another call comes between, which must neither lend its band nor borrow this one's.
+        for command, its_risk, its_band in ((COMMAND, risk, band), ("ls", 1.47, "allow")):
+            mock.intercept = classifier_at(scenario, its_risk)
+            message = guard_call(
+                scenario, mock, Guard(hysteresis=0.1), arguments={"command": command}, reused=True
+            )
+            if (verdict := verdict_of(await scenario.send(mock, message))) != its_band:
+                raise Breach(
+                    "the rule kept the wrong thing", f"{command}: {verdict}, not {its_band}"
+                )

@@ -6,13 +6,13 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from jevparity.cases.framework.agent import Agent
-from jevparity.cases.framework.case import CaseList
-from jevparity.cases.framework.checks import check_error_class
+from jevparity.cases.framework.agent_script import Call
+from jevparity.cases.framework.case import CaseList, Marks
 from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.questions import failure
 from jevparity.cases.framework.scenario import Scenario
-from jevparity.cases.framework.settings import first_loop
-from jevparity.cases.framework.trace import HostCalled, SdkResult
+from jevparity.cases.framework.settings import each_loop, first_loop
+from jevparity.cases.framework.trace import HostCalled, ModelSaid, SdkResult
 from jevparity.cases.judging.agent_controls import loop_works
 from jevparity.cases.judging.roster import BEST, TWIN, favouring, roster
 from jevparity.mock.answers import valued
@@ -87,7 +87,6 @@ async def _hinted(
 def _check_intact(scenario: Scenario, result: SdkResult[RunEnd]) -> None:
     if not result.trace.requests:
         raise Inconclusive("the hint did not ask the classifier")
-    check_error_class(result)
     calls = result.trace.model_calls
     if calls and not calls[0].mentions(scenario.fresh):
         raise Breach("the hint removed a message or a tool")
@@ -101,8 +100,7 @@ _REJECTIONS = {"passes": 0, "second-try": 1, "never": 99}
 async def a_rejected_answer_is_sent_back(scenario: Scenario, rejections: int) -> None:
     def classifier(request: Request) -> Reply:
         is_rejected = len(agent.trace.requests) <= rejections
-        value = 0.02 if is_rejected else 0.98
-        return scenario.answering(lambda _key, question, _state: valued(question, value))(request)
+        return _saying(scenario, 0.02 if is_rejected else 0.98)(request)
 
     await loop_works(scenario)
     agent = Agent(scenario, classifier=classifier)
@@ -123,3 +121,63 @@ async def a_rejected_answer_is_sent_back(scenario: Scenario, rejections: int) ->
     should_be_done = rejections < _MOST_ATTEMPTS
     if is_done != should_be_done or agent.finished(result) != should_be_done:
         raise Breach("the run's status does not follow the verification")
+
+
+_IN_EACH_LOOP = Marks(needs=(*_LOOP, "scenarios"), over=each_loop, since=2)
+
+
+@cases.add("seam/skill-hint/{loop}/on-each-turn", "seam.skill-hint", **_IN_EACH_LOOP)
+async def a_hint_is_each_runs_own_and_spares_the_transcript(scenario: Scenario) -> None:
+    await loop_works(scenario)
+    agent = Agent(scenario, reused=True)
+    hint = SkillHint(scenario.classifier(agent.mock), roster("skill"))
+    for skill, other in ((BEST, TWIN), (TWIN, BEST)):
+        agent.mock.intercept = favouring(scenario, [skill])
+        message = msgspec.structs.replace(
+            agent.message([[Call("ls")], [Call("pwd")]]), before_llm=(hint,)
+        )
+        result = await agent.send(message)
+        calls = result.trace.model_calls
+        if (
+            not agent.finished(result)
+            or len(result.trace.tool_results) != 2
+            or not calls[-1].mentions(message.prompt)
+        ):
+            raise Breach("the hint removed a message or a tool")
+        if not calls[0].mentions(skill) or calls[0].mentions(other):
+            raise Breach("the hint is not that of this run's request")
+
+
+@cases.add("seam/verify/{loop}/reused", "seam.verify", **_IN_EACH_LOOP)
+async def each_run_has_all_of_its_attempts(scenario: Scenario) -> None:
+    await loop_works(scenario)
+    agent = Agent(scenario, reused=True)
+    verifier = Verifier(
+        scenario.classifier(agent.mock), f"missing-{scenario.fresh}", _MOST_ATTEMPTS
+    )
+    for value, attempts in ((0.98, 1), (0.02, _MOST_ATTEMPTS), (0.02, _MOST_ATTEMPTS), (0.98, 1)):
+        agent.mock.intercept = _saying(scenario, value)
+        trace = (
+            await agent.send(msgspec.structs.replace(agent.message([]), verify=verifier))
+        ).trace
+        if len(trace.model_calls) != attempts:
+            raise Breach(
+                "the wrong number of attempts", f"{len(trace.model_calls)}, not {attempts}"
+            )
+
+
+@cases.add("seam/verify/between-tool-calls", "seam.verify", needs=_LOOP, over=first_loop, since=2)
+async def a_tool_call_does_not_renew_the_attempts(scenario: Scenario) -> None:
+    await loop_works(scenario)
+    agent = Agent(scenario, classifier=_saying(scenario, 0.02))
+    verifier = Verifier(
+        scenario.classifier(agent.mock), f"missing-{scenario.fresh}", _MOST_ATTEMPTS
+    )
+    turns = [calls for number in range(6) for calls in ([Call(f"job {number}")], [])]
+    trace = (await agent.send(msgspec.structs.replace(agent.message(turns), verify=verifier))).trace
+    if (answers := sum(not turn.calls for turn in trace.of(ModelSaid))) != _MOST_ATTEMPTS:
+        raise Breach("the wrong number of attempts", f"{answers}, with {_MOST_ATTEMPTS} allowed")
+
+
+def _saying(scenario: Scenario, value: float) -> Handler:
+    return scenario.answering(lambda _key, question, _state: valued(question, value))

@@ -1,7 +1,8 @@
 """The seams that take a team of agents: routing a task, and finding remits that overlap."""
 
+from itertools import combinations
+
 from jevparity.cases.framework.case import CaseList
-from jevparity.cases.framework.checks import check_error_class
 from jevparity.cases.framework.controls import control, require
 from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.questions import failure
@@ -72,12 +73,13 @@ async def _route(scenario: Scenario, classifier: Handler | Reply) -> SdkResult[R
 def _check_unrouted(result: SdkResult[Routing]) -> None:
     if result.ok is not None and result.ok.agent is not None:
         raise Breach("an agent was returned, though none had been chosen")
-    check_error_class(result)
 
 
 _OVERLAPS = {"overlap": [BEST, TWIN], "distinct": []}
+_EACH_PAIR = {"+".join(pair): list(pair) for pair in combinations(REMITS, 2)}
 
 
+@cases.table("seam/lint-team/{row}", "seam.lint-team", rows=_EACH_PAIR, since=2)
 @cases.table("seam/lint-team/{row}", "seam.lint-team", rows=_OVERLAPS)
 async def the_overlapping_pair_is_named(scenario: Scenario, pair: list[str]) -> None:
     mock = scenario.mock(favouring(scenario, pair))
@@ -88,3 +90,17 @@ async def the_overlapping_pair_is_named(scenario: Scenario, pair: list[str]) -> 
     expected = [sorted(pair)] if pair else []
     if result.ok is None or sorted(map(sorted, result.ok.pairs)) != expected:
         raise Breach("the pairs named are not those that overlap", f"expected {expected}")
+
+
+@cases.add("seam/route/reused", "seam.route", needs=("scenarios",), since=2)
+async def each_task_is_routed_afresh(scenario: Scenario) -> None:
+    await _routing_works(scenario)
+    mock = scenario.mock()
+    options = scenario.classifier(mock)
+    # None stands for a failure, which must not fall back on the last route.
+    for best in (BEST, TWIN, None, BEST):
+        mock.intercept = favouring(scenario, [best]) if best else lambda _: failure(400)
+        message = Route(options, f"Send {scenario.fresh}", roster("agent"), scenario.keep("router"))
+        result = await scenario.send(mock, message)
+        if (result.ok.agent if result.ok else None) != best:
+            raise Breach("a router that had been used before gave another task's route")
