@@ -86,8 +86,11 @@ class Tagging(httpx.BaseTransport, httpx.AsyncBaseTransport):
         request.headers.update(self._headers)
         with httpx.HTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)) as inner:
             response = inner.handle_request(request)
-            response.read()
-            return response
+            return httpx.Response(
+                response.status_code,
+                headers=response.headers,
+                content=b"".join(response.iter_raw()),
+            )
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         return self.handle_request(request)

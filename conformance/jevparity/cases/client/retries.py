@@ -13,7 +13,7 @@ from jevparity.cases.framework.checks import (
     retrying_works,
     sent_requests,
 )
-from jevparity.cases.framework.endings import Breach
+from jevparity.cases.framework.endings import Breach, Unrepresentable
 from jevparity.cases.framework.questions import PLAIN_QUESTIONS, failure, plain_answers
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.framework.trace import SdkResult
@@ -121,9 +121,8 @@ def _in_ms(milliseconds: int, **more: str) -> Reply:
 
 # The failures, and the seconds that the last of them asks for.
 _Delay = tuple[list[Reply], float]
-_DELAYS: dict[str, _Delay] = {"1s": ([failure(429, "1")], 1), "2s": ([failure(503, "2")], 2)}
+_DELAYS: dict[str, _Delay] = {"1s": ([failure(429, "1")], 1), "2s": ([failure(429, "2")], 2)}
 _MORE_DELAYS: dict[str, _Delay] = {
-    "on-a-529": ([failure(529, "1")], 1),
     "on-the-second-failure": ([failure(429), failure(429, "1")], 1),
 }
 _DELAYS_IN_MS: dict[str, _Delay] = {
@@ -144,6 +143,21 @@ async def a_stated_delay_is_waited_out(scenario: Scenario, delay: _Delay) -> Non
         raise Breach("the port gave up, and did not wait")
     if later[0].arrived - refused.arrived < seconds - CLOCK_ERROR:
         raise Breach("the port retried before Retry-After had passed")
+
+
+@cases.table(
+    "retry/after/on-a-{row}",
+    "retry.after",
+    rows={"503": 503, "529": 529},
+    waits=True,
+    since=2,
+    awkward="a delay on a status that it never retries",
+)
+async def on_whatever_status_is_retried(scenario: Scenario, status: int) -> None:
+    await evaluate_works(scenario)
+    if len(sent_requests(await scenario.evaluate(script=[failure(status)]))) == 1:
+        raise Unrepresentable  # That is the business of retry.statuses.
+    await a_stated_delay_is_waited_out(scenario, ([failure(status, "1")], 1))
 
 
 _ODD_DELAYS = {
