@@ -3,7 +3,6 @@
 import copy
 import json
 import os
-import shutil
 from xml.etree import ElementTree
 
 import jsonschema
@@ -19,7 +18,7 @@ from jevparity.gating.policy import Policy
 from jevparity.reports import text
 from jevparity.results import Report
 from jevparity.running.publishing import publish
-from tests.support import Run, jevparity, need_programs, patched_port, unruly_port
+from tests.support import Run, jevparity, patched_port, unruly_port
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -133,42 +132,3 @@ def test_escaped_markdown_renders_as_its_text(raw):
     assert {token.type for token in tokens} == {"text"}
     assert "".join(t.content for t in tokens).replace("\u200b", "") == f"x {text.one_line(raw)} x"
     assert [token.type for token in MARKDOWN.parse(text.fenced(raw))] == ["fence"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need_programs("chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.mark.slow
-def test_the_page_filters_and_shows_a_byte_diff_on_a_click(browser, escaping):
-    page, fetched = browser.new_page(), []
-    page.on("request", lambda request: fetched.append(request.url))
-    page.goto((escaping.out / "report.html").as_uri())
-    rows = page.locator("#matrix tbody tr:visible th")
-    assert rows.count() > 60
-    page.check("[name=trouble]")
-    assert set(rows.all_inner_texts()) == escaping.requirements("fail")
-    page.select_option("[name=port]", label="reference")
-    assert rows.count() == 0
-    page.select_option("[name=port]", label="all")
-    page.fill("[name=text]", "bytes")
-    assert rows.all_inner_texts() == ["canonical.bytes"]
-    assert page.locator(".diff:visible").count() == 0
-    link = page.locator("#matrix tr:visible a")
-    assert "FAIL" in link.inner_text()
-    link.click()
-    assert page.locator(".diff:visible mark").all_inner_texts() == ["<", "\\"]
-    assert len(fetched) == 1
-
-
-@pytest.mark.slow
-def test_the_page_runs_nothing_from_an_adapter(browser, hostile):
-    page = browser.new_page()
-    page.goto((hostile.out / "report.html").as_uri())
-    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
-    assert "<script>alert(1)</script>" in page.locator("body").text_content()

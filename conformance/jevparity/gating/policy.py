@@ -64,9 +64,16 @@ class Ruling:
         """The exit status: 1 if something failed, else 2 if something went unjudged, else 0."""
         return min((objection.status for objection in self.objections), default=0)
 
-    def about(self, port: str) -> "Ruling":
-        objections = [o for o in self.objections if o.port in (None, port)]
-        return Ruling(self.policy, objections, {port: self.standings[port]})
+    def by_port(self) -> dict[str, "Ruling"]:
+        """The ruling on each port alone. An objection to the whole run is in every one."""
+        objections: dict[str, list[Objection]] = {name: [] for name in self.standings}
+        for objection in self.objections:
+            for name in self.standings if objection.port is None else [objection.port]:
+                objections[name].append(objection)
+        return {
+            name: Ruling(self.policy, objections[name], {name: standing})
+            for name, standing in self.standings.items()
+        }
 
 
 def read_policy(path: Path) -> Policy:

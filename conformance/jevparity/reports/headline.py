@@ -24,6 +24,20 @@ class Answer(StrEnum):
     CONFORMANT = "conformant"
 
 
+MAY_SHIP = {
+    Answer.NOT_CONFORMANT: "No",
+    Answer.NOT_JUDGED: "Not known",
+    Answer.PARTIAL_RUN: "Not known",
+    Answer.PARTIAL_AND_KNOWN: "Yes, on what was judged, with known failures",
+    Answer.PARTIAL: "Yes, on what was judged",
+    Answer.KNOWN: "Yes, with known failures",
+    Answer.DELIBERATE: "Yes, with deliberate departures",
+    Answer.AS_CLAIMED: "Yes, on what it claims",
+    Answer.CONFORMANT: "Yes",
+}
+"""Each answer as a reply to "may it ship?"."""
+
+
 def worst(answers: Iterable[Answer]) -> Answer:
     return min(answers, key=list(Answer).index)
 

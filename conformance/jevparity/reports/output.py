@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 
@@ -15,8 +16,11 @@ from jevparity.files import replacing
 from jevparity.gating.coverage import is_gated
 from jevparity.gating.policy import blocks
 from jevparity.reports import text
+from jevparity.reports.agreement import agreement_of
+from jevparity.reports.findings import evidence_of, exchange_of
+from jevparity.reports.glossary import REPORT_TERMS, anchor_of
 from jevparity.reports.headline import Answer
-from jevparity.reports.view import PortView, View, evidence_of
+from jevparity.reports.view import PortView, View
 from jevparity.results import Result, save_report
 
 COMMENT_CHARACTERS = 60_000
@@ -34,6 +38,21 @@ _SIGNATURES = {
     "report.html": _FOOTER,
     "junit.xml": rb'<testsuites name="jevparity">',
 }
+
+
+class _Room(NamedTuple):
+    """How much of each port verdict.md shows."""
+
+    findings_in_full: int
+    findings_in_a_line: int
+    has_appendices: bool
+
+
+_ROOMS = [
+    *(_Room(in_full, 40, True) for in_full in (100, 40, 25, 15, 10, 5)),
+    *(_Room(in_full, 20, False) for in_full in (5, 2, 1)),
+    *(_Room(0, in_a_line, False) for in_a_line in (10, 3, 0)),
+]
 
 
 def written_files(folder: Path) -> list[Path]:
@@ -83,20 +102,17 @@ def write_all(view: View, folder: Path) -> None:
 
 def verdict(view: View) -> str:
     """Markdown that fits a comment: as many findings in full as there is room for."""
-    agreement = view.agreement() if len(view.ports) > 1 else {}
-    most = max((len(port.findings) for port in view.ports), default=0)
-    while True:
-        rendered = _template("verdict.md").render(view=view, most=most, agreement=agreement)
+    agreement = agreement_of(view)
+    for room in _ROOMS:
+        rendered = _template("verdict.md").render(view=view, room=room, agreement=agreement)
         if len(rendered) <= COMMENT_CHARACTERS:
             return rendered
-        if most == 0:
-            kept = rendered[: COMMENT_CHARACTERS - 100].rpartition("\n")[0]
-            return f"{kept}\n\nCut short to fit a comment. The rest is in report.html.\n"
-        most = min(most * 2 // 3, 40)
+    kept = rendered[: COMMENT_CHARACTERS - 100].rpartition("\n")[0]
+    return f"{kept}\n\nCut short to fit a comment. The rest is in report.html.\n"
 
 
 def page(view: View) -> Iterable[str]:
-    return _template("report.html").generate(view=view, agreement=view.agreement())
+    return _template("page/report.html").generate(view=view, agreement=agreement_of(view))
 
 
 def junit(view: View) -> Iterable[str]:
@@ -107,8 +123,12 @@ def junit(view: View) -> Iterable[str]:
 
 def badge(port: PortView) -> str:
     words = port.headline.text.replace(Answer.PARTIAL_RUN, "partial run")
-    colour = _BADGE_COLOURS.get(port.answer, "#9a6700")
-    return _template("badge.svg").render(slug=port.slug, words=words, colour=colour)
+    return badge_of(port.slug, words, port.answer)
+
+
+def badge_of(label: str, words: str, answer: Answer) -> str:
+    colour = _BADGE_COLOURS.get(answer, "#9a6700")
+    return _template("badge.svg").render(slug=label, words=words, colour=colour)
 
 
 def case_status(port: PortView, results: list[Result]) -> tuple[str, list[Result]]:
@@ -166,10 +186,12 @@ def _environment(markup: bool) -> jinja2.Environment:
         counted=text.counted,
         explained=explained,
         evidence=evidence_of,
-        disputed=lambda agreement: [case for case, groups in agreement.items() if len(groups) > 1],
+        exchange=exchange_of,
+        term_anchor=anchor_of,
     )
     environment.globals.update(
-        ADR_CHECKS=[check.title for check in ADR_CHECKS],
+        ADR_CHECKS=ADR_CHECKS,
+        TERMS=REPORT_TERMS,
         REQUIREMENTS=REQUIREMENTS,
         D3_OPTIONS=D3_OPTIONS,
     )

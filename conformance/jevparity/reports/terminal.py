@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from jevparity.reports.findings import Finding
 from jevparity.reports.text import counted, one_line, visible
-from jevparity.reports.view import Finding, PortView, View
+from jevparity.reports.view import PortView, View
 
 _SHOWN_FINDINGS = 12
 _SHOWN_ERRORS = 3
@@ -29,9 +30,12 @@ def _port(port: PortView) -> Iterator[str]:
         yield f"  claims: {', '.join(port.claims)}"
     counts = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(port.tally.items()))
     yield f"  {counted(port.cases, 'case')}" + (f"; results: {counts}" if counts else "")
-    yield "  " + " | ".join(f"{check}: {tally.label}" for check, tally in port.adr_checks.items())
+    yield f"  judged: {port.extent.lower()}"
+    if port.is_held_to_adr:
+        yield "  " + " | ".join(f"{name}: {tally.label}" for name, tally in port.adr_checks.items())
     errors = 0
-    for finding in port.findings[:_SHOWN_FINDINGS]:
+    # Few are shown, so those that block come before worse ones that do not.
+    for finding in sorted(port.findings, key=lambda f: not f.blocking)[:_SHOWN_FINDINGS]:
         cases = counted(len(finding.cases), "case")
         yield one_line(f"  - {finding.title} ({finding.status}, {cases}): {finding.example.cause}")
         if finding.example.outcome == "error" and (errors := errors + 1) <= _SHOWN_ERRORS:

@@ -1,112 +1,19 @@
 """A report arranged for reading: tallies, findings and the headline. Every format shares it."""
 
-import shlex
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
 
-from jevparity.cases.suite import MANDATED
-from jevparity.catalogue import ADR_CHECKS, CAPABILITIES, GROUPS, PROFILES, REQUIREMENTS
-from jevparity.gating import compositions
-from jevparity.gating.coverage import DENY_ONLY, is_gated
-from jevparity.gating.policy import Ruling, Standing, blocks
-from jevparity.reports.headline import Answer, Headline, headline_of, refusal, worst
+from jevparity.catalogue import CAPABILITIES, GROUPS, PROFILES, REQUIREMENTS
+from jevparity.gating.policy import Ruling, Standing
+from jevparity.gating.profiles import ADR
+from jevparity.reports.findings import SECTIONS, Finding, findings_of
+from jevparity.reports.findings import evidence_of as evidence_of
+from jevparity.reports.headline import MAY_SHIP, Answer, Headline, headline_of, refusal, worst
+from jevparity.reports.tallies import Tally, adr_check_tallies, requirement_tallies, whole_tally
 from jevparity.reports.text import counted, slug
-from jevparity.results import PortReport, Report, Result
-from jevparity.wire.diagnosis import ByteDiff
+from jevparity.results import PortReport, Report
 
-_WITH_BYTES = ("state.values", "decode.values")
-_KEYSTONES = {"Static verdicts": "static.verdicts", "Byte identity": "canonical.bytes"}
-_BY_POSITION = (DENY_ONLY, "guard.first-deny")
-
-
-class Tally(Counter[str]):
-    """How many results had each outcome. Deliberate failures are counted apart from `known`."""
-
-    is_partial = False
-    """Whether some of what these results stand for was left untried."""
-    narrowed = 0
-    """How many of the compositions behind them have less than the whole table."""
-
-    @property
-    def state(self) -> str:
-        """What a reader most needs to know of."""
-        ranked = ("fail", "error", "known", "deliberate", "pass", "unclaimed")
-        state = next((outcome for outcome in ranked if self[outcome]), "not run")
-        return "partial" if state == "pass" and self.is_partial else state
-
-    @property
-    def label(self) -> str:
-        state, judged = self.state, self.total() - self["unclaimed"]
-        if state in ("unclaimed", "not run"):
-            return state
-        if state in ("pass", "partial"):
-            count = f"pass {judged}" if state == "pass" else f"partial: {judged} passed"
-            notes = [f"{self['unclaimed']} unclaimed"] if self["unclaimed"] else []
-        else:
-            word = state.upper() if state in ("fail", "error") else state
-            count = f"{word} {self[state]} of {judged}"
-            notes = ["partial"] if self.is_partial else []
-        if self["deliberate"] and state != "deliberate":
-            notes.append(f"{self['deliberate']} deliberate")
-        if self.narrowed:
-            notes.append(counted(self.narrowed, "narrowed composition"))
-        return f"{count} ({', '.join(notes)})" if notes else count
-
-
-@dataclass(slots=True)
-class Finding:
-    """All the results of one port that have one requirement, level, outcome and cause."""
-
-    example: Result
-    requirements: list[str]
-    blocking: bool
-    gated: bool
-    rerun: str
-    reproduction: str | None
-    cases: dict[str, None] = field(default_factory=dict)
-
-    @property
-    def status(self) -> str:
-        example = self.example
-        if example.outcome == "error":
-            return "not judged"
-        if example.outcome == "known":
-            return f"{example.level}, {_counted_as(example)}"
-        return example.level if self.gated else f"{example.level}, newer than the pinned suite"
-
-    @property
-    def urgency(self) -> tuple[bool, ...]:
-        """A key that sorts the worst first."""
-        example = self.example
-        requirement = REQUIREMENTS.get(example.requirement)
-        return (
-            not self.blocking,
-            example.outcome == "error",
-            bool(example.deliberate),
-            example.outcome == "known",
-            example.level != "MUST",
-            example.requirement != DENY_ONLY,
-            not (requirement and "safety" in requirement.ground),
-            not any(check.includes(example.requirement) for check in ADR_CHECKS),
-        )
-
-    @property
-    def title(self) -> str:
-        others = len(self.requirements) - 1
-        return self.requirements[0] + (f" and {others} more" if others else "")
-
-    @property
-    def statement(self) -> str:
-        known = REQUIREMENTS.get(self.example.requirement)
-        return known.text if known and self.example.outcome != "error" else ""
-
-    @property
-    def fix(self) -> str:
-        return REQUIREMENTS[self.example.requirement].fix if self.statement else ""
-
-    @property
-    def evidence(self) -> str:
-        return evidence_of(self.example)
+_LANGUAGE_OF_RUNTIME = {"Node.js": "JavaScript", "CPython": "Python", "rustc": "Rust"}
 
 
 @dataclass(slots=True)
@@ -120,6 +27,9 @@ class PortView:
     findings: list[Finding]
     unclaimed: dict[str, list[str]]
     cases: int
+    judged: set[str]
+    """The requirements that a case set out to judge, and did."""
+    suite: int
 
     @property
     def slug(self) -> str:
@@ -128,6 +38,42 @@ class PortView:
     @property
     def answer(self) -> Answer:
         return self.headline.answer
+
+    @property
+    def may_ship(self) -> str:
+        return MAY_SHIP[self.answer]
+
+    @property
+    def worst_finding(self) -> Finding | None:
+        """What most stands in the way of a release. None if that is no finding but an objection."""
+        blocking = (finding for finding in self.findings if finding.blocking)
+        return next(blocking if self.ruling.objections else iter(self.findings), None)
+
+    @property
+    def worst_problem(self) -> str:
+        if finding := self.worst_finding:
+            return finding.sentence
+        if self.ruling.objections:
+            worst_objection = min(self.ruling.objections, key=lambda objection: objection.status)
+            return f"The release is held: {worst_objection.text}."
+        return "None in the cases that ran." if self.report.partial else "None found."
+
+    @property
+    def in_suite(self) -> list[str]:
+        """The requirements that the report's suite had."""
+        return [r.id for r in REQUIREMENTS.values() if r.since <= self.suite]
+
+    @property
+    def untried(self) -> list[str]:
+        return [name for name in self.in_suite if name not in self.judged]
+
+    @property
+    def extent(self) -> str:
+        """How much was judged."""
+        total, untried = len(self.in_suite), len(self.untried)
+        if not untried:
+            return f"All {total} requirements"
+        return f"{total - untried} of {total} requirements; {untried} not tried"
 
     @property
     def standing(self) -> Standing:
@@ -142,6 +88,10 @@ class PortView:
                 titles["; ".join(held.shortfalls)].append(PROFILES[held.name].title)
         partial = (f"partial for {', '.join(names)}: {why}" for why, names in titles.items())
         return [*partial, *self.standing.notices]
+
+    @property
+    def is_held_to_adr(self) -> bool:
+        return any(held.name == ADR for held in self.standing.profiles)
 
     @property
     def profiles(self) -> str:
@@ -168,6 +118,12 @@ class PortView:
         }
         names = (group_of.get(name, name) for name in CAPABILITIES if name in features)
         return list(dict.fromkeys(names))
+
+    @property
+    def language(self) -> str:
+        hello = self.report.hello
+        runtime = hello.runtime.partition(" ")[0] if hello else "unknown"
+        return _LANGUAGE_OF_RUNTIME.get(runtime, runtime)
 
     @property
     def sdk(self) -> str:
@@ -200,123 +156,57 @@ class View:
             return self.answer
         return f"{counted(len(self.ports), 'port')}, each by its own profiles: {self.answer}"
 
-    def agreement(self) -> dict[str, dict[str, list[str]]]:
-        """For each canonical case, the ports that emitted each digest."""
-        groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for port in self.report.ports:
-            for case, digest in port.digests.items():
-                groups[case][digest].append(port.name)
-        return groups
+    @property
+    def outcome(self) -> str:
+        """The whole run in a sentence. Only a whole run can say that nothing blocks."""
+        if not all(port.report.is_whole for port in self.ports):
+            return "Only some cases ran, so this report cannot clear a release."
+        if not self.ruling.status:
+            return "Nothing blocks a release."
+        cleared = sum(not port.ruling.status for port in self.ports)
+        if cleared:
+            return f"{cleared} of {len(self.ports)} SDKs may ship."
+        return "This report does not clear a release."
+
+    @property
+    def worst_first(self) -> list[PortView]:
+        return sorted(self.ports, key=lambda port: list(Answer).index(port.answer))
+
+    def findings_by_section(self) -> dict[str, list[tuple[PortView, Finding]]]:
+        """Every port's findings together, the worst first."""
+        sections: dict[str, list[tuple[PortView, Finding]]] = {title: [] for title in SECTIONS}
+        pairs = ((port, finding) for port in self.ports for finding in port.findings)
+        for port, finding in sorted(pairs, key=lambda pair: pair[1].urgency):
+            sections[finding.section].append((port, finding))
+        return {title: found for title, found in sections.items() if found}
 
 
 def view_of(report: Report, ruling: Ruling) -> View:
-    return View(
-        report, ruling, [_port_view(port, ruling.about(port.name)) for port in report.ports]
-    )
+    rulings = ruling.by_port()
+    ports = [_port_view(port, rulings[port.name], report.suite) for port in report.ports]
+    return View(report, ruling, ports)
 
 
-def evidence_of(result: Result) -> str:
-    """What was sent and seen, as plain text."""
-    parts = [_byte_diff(result.diff)] if result.diff else []
-    for label, text in result.evidence:
-        indented = "\n" + text if "\n" in text else " " + text
-        parts.append(f"{label}:" + indented.replace("\n", "\n    "))
-    return "\n".join(parts)
-
-
-def _byte_diff(diff: ByteDiff) -> str:
-    return (
-        f"First difference at byte {diff.offset}, in {diff.path}\n"
-        f"    after:    {diff.before}\n"
-        f"    expected: {diff.expected}\n"
-        f"    seen:     {diff.seen}\n"
-        f"    SHA-256:  expected {diff.expected_digest[:16]}, seen {diff.seen_digest[:16]}"
-    )
-
-
-def _counted_as(result: Result) -> str:
-    return "deliberate" if result.outcome == "known" and result.deliberate else result.outcome
-
-
-def _port_view(port: PortReport, ruling: Ruling) -> PortView:
-    tally, by_requirement = Tally(), defaultdict[str, Tally](Tally)
-    counts = Counter((result.requirement, _counted_as(result)) for result in port.results)
-    for (requirement, outcome), count in counts.items():
-        by_requirement[requirement][outcome] = count
-        tally[outcome] += count
-    if port.hello:
-        tally.is_partial = bool(compositions.shortfalls(port.hello))
-        for requirement in _BY_POSITION:
-            by_requirement[requirement].is_partial = tally.is_partial
-            by_requirement[requirement].narrowed = len(compositions.narrowed(port.hello))
-    findings: dict[tuple[str, ...], Finding] = {}
+def _port_view(port: PortReport, ruling: Ruling, suite: int) -> PortView:
+    findings = findings_of(port, ruling.policy)
+    by_requirement = requirement_tallies(port, findings)
     unclaimed: dict[str, dict[str, None]] = defaultdict(dict)
+    judged = set()
     for result in port.results:
         if result.outcome == "unclaimed":
             unclaimed[result.cause][result.requirement] = None
-        elif result.outcome != "pass":
-            _file(findings, port, result, ruling)
+        elif result.outcome != "error" and not result.incidental:
+            judged.add(result.requirement)
     return PortView(
-        port,
-        ruling,
-        headline_of(port, ruling),
-        tally,
-        by_requirement,
-        _adr_checks(port, ruling.standings[port.name], by_requirement),
-        sorted(findings.values(), key=lambda finding: finding.urgency),
-        {cause: list(names) for cause, names in unclaimed.items()},
-        len({result.case for result in port.results}),
+        report=port,
+        ruling=ruling,
+        headline=headline_of(port, ruling),
+        tally=whole_tally(port),
+        requirements=by_requirement,
+        adr_checks=adr_check_tallies(port, ruling.standings[port.name], by_requirement),
+        findings=findings,
+        unclaimed={cause: list(names) for cause, names in unclaimed.items()},
+        cases=len({result.case for result in port.results}),
+        judged=judged,
+        suite=suite,
     )
-
-
-def _adr_checks(
-    port: PortReport, standing: Standing, by_requirement: dict[str, Tally]
-) -> dict[str, Tally]:
-    tallies = {check.title: Tally() for check in ADR_CHECKS}
-    for check in ADR_CHECKS:
-        tally = tallies[check.title]
-        for requirement, counts in by_requirement.items():
-            if check.includes(requirement):
-                tally.update(counts)
-                tally.narrowed += counts.narrowed
-        # The rest of a check's cases do not stand in for the one that defines it.
-        keystone = by_requirement.get(_KEYSTONES.get(check.title, ""))
-        if keystone and keystone.state == "unclaimed" and tally.state == "pass":
-            tallies[check.title] = Tally(keystone)
-        tally.is_partial = check.title in standing.partial_checks
-    # The mandated fixtures pass only with their state and their decoding.
-    for result in port.results:
-        is_mandated = result.case in MANDATED and result.case in port.digests
-        if is_mandated and result.requirement in _WITH_BYTES:
-            tallies["Byte identity"][_counted_as(result)] += 1
-    return tallies
-
-
-def _file(
-    findings: dict[tuple[str, ...], Finding], port: PortReport, result: Result, ruling: Ruling
-) -> None:
-    gated = is_gated(port, result)
-    subject = "" if result.outcome == "error" else result.requirement
-    level = "" if result.outcome == "error" else result.level
-    key = (
-        result.outcome,
-        subject,
-        level,
-        result.cause,
-        result.reason,
-        result.deliberate,
-        str(gated),
-    )
-    if key not in findings:
-        findings[key] = Finding(
-            result,
-            [],
-            blocks(port, result, ruling.policy) or (result.outcome == "error" and gated),
-            gated,
-            shlex.join(["jevparity", "run", *port.rerun, "-k", result.case]),
-            port.reproductions.get(subject),
-        )
-    finding = findings[key]
-    finding.cases[result.case] = None
-    if result.requirement not in finding.requirements:
-        finding.requirements.append(result.requirement)
