@@ -1,5 +1,7 @@
 """The ADR's four checks pass the reference, fail a broken port, and cannot be cheated."""
 
+import re
+
 import pytest
 
 from jevparity.catalogue import REQUIREMENTS
@@ -7,7 +9,9 @@ from tests.support import Run, patched_port, unruly_port
 
 
 def check_row(run):
-    header, _, row = [line for line in run.verdict.splitlines() if line.startswith("|")][:3]
+    table = run.verdict.partition("## The four gates")[2]
+    table = re.sub(r"\[(.*?)\]\(#.*?\)", r"\1", table)
+    header, _, row = [line for line in table.splitlines() if line.startswith("|")][:3]
     cells = ([cell.strip() for cell in line.split("|")[2:6]] for line in (header, row))
     return {check: cell.split()[0] for check, cell in zip(*cells, strict=True)}
 

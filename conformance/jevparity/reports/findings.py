@@ -74,12 +74,11 @@ class Finding:
         return self.requirements[0] + (f" and {others} more" if others else "")
 
     @property
-    def sentence(self) -> str:
-        """What went wrong, for someone who does not know the requirement's id."""
+    def problem(self) -> str:
         example = self.example
         if example.outcome == "error":
-            return f"Nothing could be judged: {example.cause.rstrip('.')}."
-        return sentence_of(example.cause, example.case)
+            return f"could not be judged: {example.cause}"
+        return problem_of(example.cause, example.case)
 
     @property
     def statement(self) -> str:
@@ -109,10 +108,10 @@ def counted_as(result: Result) -> str:
     return "deliberate" if result.outcome == "known" and result.deliberate else result.outcome
 
 
-def sentence_of(cause: str, case: str) -> str:
-    if circumstance := circumstance_of(case):
-        return f"{circumstance}, {cause.rstrip('.')}."
-    return f"{cause[:1].upper()}{cause[1:].rstrip('.')}."
+def problem_of(cause: str, case: str) -> str:
+    """The cause word for word, since known failures match on it, after when it is met."""
+    circumstance = circumstance_of(case)
+    return f"{circumstance}, {cause}" if circumstance else cause
 
 
 def evidence_of(result: Result) -> str:

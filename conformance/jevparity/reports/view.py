@@ -10,7 +10,7 @@ from jevparity.reports.findings import SECTIONS, Finding, findings_of
 from jevparity.reports.findings import evidence_of as evidence_of
 from jevparity.reports.headline import MAY_SHIP, Answer, Headline, headline_of, refusal, worst
 from jevparity.reports.tallies import Tally, adr_check_tallies, requirement_tallies, whole_tally
-from jevparity.reports.text import counted, slug
+from jevparity.reports.text import counted, sentence, slug
 from jevparity.results import PortReport, Report
 
 _LANGUAGE_OF_RUNTIME = {"Node.js": "JavaScript", "CPython": "Python", "rustc": "Rust"}
@@ -52,7 +52,7 @@ class PortView:
     @property
     def worst_problem(self) -> str:
         if finding := self.worst_finding:
-            return finding.sentence
+            return sentence(finding.problem)
         if self.ruling.objections:
             worst_objection = min(self.ruling.objections, key=lambda objection: objection.status)
             return f"The release is held: {worst_objection.text}."

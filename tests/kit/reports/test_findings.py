@@ -32,7 +32,7 @@ def test_a_client_that_retries_no_rare_status_is_told_of_529():
         turn(stored_run(), "retry.statuses", cause="no retry", case="/5[0-9][19]$")
     )
     assert finding.cases[:2] == ["retry/status/529", "retry/status/521"]
-    assert finding.sentence == "When the service is overloaded (529), no retry."
+    assert finding.problem == "when the service is overloaded (529), no retry"
     assert "-k retry/status/529 " in finding.rerun
 
 

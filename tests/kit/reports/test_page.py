@@ -68,7 +68,7 @@ def test_every_link_has_its_target_and_every_failing_cell_a_link(page):
 
 
 @pytest.mark.parametrize(
-    "link", ["#answers a[href*=deny-only]", "#checks a[href*=deny]", "#matrix a[href*=deny-only]"]
+    "link", ["#answers a[href*=deny-only]", "#checks .fail a[href*=deny]", "#matrix a[href*=deny-only]"]
 )
 def test_a_key_opens_a_finding_whose_address_survives_a_reload(page, link):
     page.locator(link).press("Enter")
@@ -84,7 +84,7 @@ def test_filters_survive_a_reload_and_back(page):
     page.reload()
     assert shown(page, "#matrix tbody tr", "data-id") == ["secret.not-disclosed"]
     # This finding is another port's, so the filters give way.
-    page.click("#checks a[href*=deny]")
+    page.click("#checks .fail a[href*=deny]")
     assert focused_finding(page)["port"] == "toolnexus-python"
     page.go_back()
     assert set(shown(page, ".finding", "data-port")) == {"typesafe-python"}
@@ -107,7 +107,7 @@ def test_find_matches_the_pages_words_and_port_names(page):
 
 
 def test_the_button_copies_the_rerun_command(page):
-    page.click("#checks a[href*=deny]")
+    page.click("#checks .fail a[href*=deny]")
     page.locator(".finding[open] button").press("Enter")
     page.get_by_text("Copied.").wait_for()
     assert page.evaluate("navigator.clipboard.readText()") == page.inner_text("[open] .rerun pre")
