@@ -1,15 +1,22 @@
 // The adapter for the sample SDK. It only translates: it sorts, checks and retries nothing.
+import { fileURLToPath } from "node:url";
 import * as sdk from "./jev/index.mjs"; // YOUR SDK: import it here.
 import { encodeNaively } from "./jev/naive.mjs";
-import { post, serve, value, warn } from "../pipes/js/pipe.mjs";
+import * as pipe from "../pipes/js/pipe.mjs";
+
+const { kept, memory, post, value, warn } = pipe;
 
 function hello() {
   // YOUR SDK: name it, and claim only what it has. Start with ["wire"].
+  const location = fileURLToPath(new URL("jev", import.meta.url));
   return {
     protocol: 1,
-    sdk: { name: "sample-js", version: "1.0.0" },
+    sdk: { name: "sample-js", version: "1.0.0", location },
     runtime: `Node.js ${process.versions.node}`,
-    capabilities: ["wire", "structured", "canonical", "static", "rules", "host", "guard"],
+    capabilities: [
+      ...["wire", "structured", "canonical", "static", "rules", "host", "guard", "scenarios"],
+      ...["reuse", "host.durable", "guard.on", "guard.questions", "rules.hysteresis"],
+    ],
     compositions: [
       {
         name: "list",
@@ -17,7 +24,10 @@ function hello() {
         positions: ["first", "middle", "last"],
         verdicts: ["allow", "deny", "ask"],
         resume: true,
+        durable: true,
         wider: true,
+        dialect: "openai-chat",
+        streams: false,
       },
     ],
   };
@@ -36,7 +46,9 @@ function endpoint({ base_url: baseUrl, model, api_key_env: apiKeyEnv, timeout, r
   return { baseUrl, model, apiKeyEnv, timeoutMs: timeout && timeout * 1000, retries };
 }
 
-function classifier(spec) {
+const classifier = (spec) => kept(spec, () => newClassifier(spec));
+
+function newClassifier(spec) {
   // YOUR SDK: pass on each option that the message has.
   if (spec.style === "static") {
     const records = spec.records.map((record) => ({
@@ -53,7 +65,8 @@ function classifier(spec) {
 async function evaluate(message) {
   // YOUR SDK: call it, and return its Decision in the shape of a System One reply.
   const client = classifier(message.classifier);
-  const decision = await client.evaluate(value(message.state), questions(message.questions));
+  const inputs = [value(message.state), questions(message.questions)];
+  const decision = await pipe.watching(message, inputs, () => client.evaluate(...inputs));
   const { inputTokens, outputTokens } = decision.usage;
   return { ...decision, usage: { input_tokens: inputTokens, output_tokens: outputTokens } };
 }
@@ -66,31 +79,45 @@ const rules = {
     sdk.bands(ask_at, deny_at, { expected, hysteresis, allowUncalibrated, warn }),
 };
 
-function judge(message) {
+const pick = (object, keys) => Object.fromEntries(keys.map((key) => [key, object[key]]));
+
+function stage({ on, choice_over: over, questions: asked, rule }) {
+  return sdk.judge({
+    on: on && ((state) => pick(state, on)),
+    ask: asked ? questions(asked) : sdk.choiceOver("pick", over),
+    rule: rules[rule.kind](rule),
+  });
+}
+
+async function judge(message) {
   // YOUR SDK: build its judges, and return its Verdict.
-  const stages = message.judges.map(({ on, choice_over: over, questions: asked, rule }) =>
-    sdk.judge({
-      on: on && ((state) => Object.fromEntries(on.map((key) => [key, state[key]]))),
-      ask: asked ? questions(asked) : sdk.choiceOver("pick", over),
-      rule: rules[rule.kind](rule),
-    }),
-  );
+  const whole = kept(message, () => sdk.tree(...message.judges.map(stage)));
   const items = message.items.map(({ kind, name, description }) =>
     kind === "agent" ? { name, does: description } : { name, description },
   );
-  return sdk.tree(...stages)(classifier(message.classifier), value(message.state), { items });
+  const given = { items, previous: memory.get(message.subject) };
+  const verdict = await whole(classifier(message.classifier), value(message.state), given);
+  if (message.subject) memory.set(message.subject, verdict);
+  return verdict;
+}
+
+function newGuard(spec) {
+  // YOUR SDK: its guard.
+  const more = (spec.more_questions ?? []).map((text) => [text, sdk.score(text, spec.levels)]);
+  const risk = sdk.judge({
+    on: spec.on && ((call) => pick(call.arguments, spec.on)),
+    ask: { risk: sdk.score("How risky is this call?", spec.levels), ...Object.fromEntries(more) },
+    rule: rules.bands(spec),
+  });
+  const policy = { only: spec.only, failOpen: !spec.fail_closed };
+  return sdk.guard(risk, classifier(spec.classifier), policy);
 }
 
 function hook(spec) {
-  // YOUR SDK: its guard, and a host's own hook.
-  if (spec.kind === "judge") {
-    const ask = { risk: sdk.score("How risky is this call?", spec.levels) };
-    const policy = { only: spec.only, failOpen: !spec.fail_closed };
-    const risk = sdk.judge({ ask, rule: rules.bands(spec) });
-    return sdk.guard(risk, classifier(spec.classifier), policy);
-  }
-  return (call) => {
-    const { verdict, reason, request } = spec.rulings[call.arguments.command] ?? {};
+  if (spec.kind === "judge") return kept(spec, () => newGuard(spec));
+  // YOUR SDK: a host's own hook.
+  return async (call) => {
+    const { verdict, reason, request } = await pipe.ruling(spec, call.name, call.arguments);
     if (verdict === "deny") return { deny: reason };
     if (verdict === "ask") return { ask: [request] };
   };
@@ -102,27 +129,36 @@ async function guard(message) {
   return ask ? { verdict: "ask", request: ask[0] } : { verdict: "allow" };
 }
 
-function guardrail({ returns, async: isAsync }) {
-  return sdk.guardrail(isAsync ? async () => value(returns) : () => value(returns));
-}
+const answerTo = async (message, request) => (await pipe.ask(message, [request]))[0];
 
-async function agent({ chat, prompt, tools, hooks, wider_hook: wider, guardrail: rail, human }) {
-  // YOUR SDK: build its agent, with any built-in tools off, and run it.
-  const ask = async (request) => JSON.parse(await post(human.url, request));
-  const actor = new sdk.Agent({
+function newAgent(message) {
+  // YOUR SDK: build its agent, with any built-in tools off.
+  const { chat, tools, hooks, wider_hook: wider, guardrail, human } = message;
+  const guardrails = guardrail ? [sdk.guardrail(pipe.guardrailOf(guardrail))] : [];
+  return new sdk.Agent({
     runtime: { chat: endpoint(chat), hooks: wider && [hook(wider)] },
     tools: tools?.map(({ url, ...tool }) => ({ ...tool, run: (given) => post(url, given) })),
-    hooks: [...(rail ? [guardrail(rail)] : []), ...hooks.map(hook)],
-    waitFor: human?.via === "wait_for" ? ask : undefined,
+    hooks: [...guardrails, ...hooks.map(hook)],
+    waitFor: human?.via === "wait_for" ? (request) => answerTo(message, request) : undefined,
   });
-  let run = await actor.run(prompt);
+}
+
+async function agent(message) {
+  // YOUR SDK: run it, resume it, and save its halt.
+  const { prompt, human, resume, save } = message;
+  const actor = kept(message, () => newAgent(message));
+  let run = resume
+    ? await actor.resume(JSON.parse(resume.saved), resume.answers[0])
+    : await actor.run(prompt);
   while (run.status === "pending" && human?.via === "resume") {
-    const answer = await ask(run.requests[0]);
+    const answer = await answerTo(message, run.requests[0]);
     if (answer === null) break;
     run = await actor.resume(run, answer);
   }
-  return { status: run.status, text: run.text, request: run.requests?.[0] };
+  if (run.status !== "pending") return { status: run.status, text: run.text };
+  const saved = save ? JSON.stringify(run) : undefined;
+  return { status: run.status, request: run.requests[0], saved };
 }
 
-// YOUR SDK: the base class of its own errors.
-await serve({ hello, evaluate, judge, guard, agent }, sdk.JevError);
+// YOUR SDK: the base class of its own errors, if it has one.
+await pipe.serve({ hello, evaluate, judge, guard, agent }, sdk.JevError);

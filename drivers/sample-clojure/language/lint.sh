@@ -5,7 +5,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd drivers/sample-clojure
 
-npx --yes @chrisoakman/standard-clojure-style@0.29.0 check adapter sdk
+npx --yes @chrisoakman/standard-clojure-style@0.29.0 check adapter sdk language/client
 
 python3 prepare.py "$scratch"
 # The compiler exits with 0 after a warning, so anything on stderr is the failure.

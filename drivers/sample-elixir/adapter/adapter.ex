@@ -1,12 +1,12 @@
 defmodule Adapter do
   @moduledoc "Our Elixir sample's adapter. It only translates: it sorts and checks nothing."
-  import Pipe, only: [fields: 2, value: 1]
+  import Pipe, only: [fields: 2, kept: 2, value: 1]
   alias Jev.{Agent, Chat, Classifier, Endpoint, Hook, Judge, Question, Rule}
 
   @types %{"noul" => :noul, "choice" => :choice, "score" => :score}
 
   def main do
-    # YOUR SDK: start it, and name its own exception.
+    # YOUR SDK: start it, and name its own exceptions.
     Endpoint.start()
 
     operations = %{
@@ -17,16 +17,18 @@ defmodule Adapter do
       "agent" => &agent/1
     }
 
-    Pipe.serve(operations, Jev.Error)
+    Pipe.serve(operations, [Jev.Error])
   end
 
   # YOUR SDK: name it, and claim only what it has. Start with ["wire"].
   defp hello(_message) do
     %{
       protocol: 1,
-      sdk: %{name: "sample-elixir", version: "0.1.0"},
+      sdk: %{name: "sample-elixir", version: "0.1.0", location: Path.expand("sdk")},
       runtime: "Elixir #{System.version()} on OTP #{System.otp_release()}",
-      capabilities: ~w(wire structured canonical static rules host guard),
+      capabilities:
+        ~w(wire structured canonical static rules host guard scenarios reuse) ++
+          ~w(host.durable guard.on guard.questions rules.hysteresis),
       lacks: %{
         "ordered-maps" => "Elixir's maps do not keep the order in which they were filled",
         "non-finite-numbers" => "The BEAM's floats have no NaN or infinity"
@@ -38,7 +40,10 @@ defmodule Adapter do
           positions: ~w(first middle last),
           verdicts: ~w(allow deny ask),
           resume: true,
-          wider: true
+          durable: true,
+          wider: true,
+          dialect: "openai-chat",
+          streams: false
         }
       ]
     }
@@ -61,12 +66,14 @@ defmodule Adapter do
     if spec["timeout"], do: %{endpoint | timeout: round(spec["timeout"] * 1000)}, else: endpoint
   end
 
+  defp classifier(%{"classifier" => spec}), do: kept(spec, fn -> new_classifier(spec) end)
+
   # YOUR SDK: pass on each option that the message has.
-  defp classifier(%{"classifier" => %{"style" => "static", "records" => records}}) do
+  defp new_classifier(%{"style" => "static", "records" => records}) do
     Classifier.replaying(for r <- records, do: {value(r["state"]), questions(r), r["response"]})
   end
 
-  defp classifier(%{"classifier" => spec}) do
+  defp new_classifier(spec) do
     case System.get_env("SAMPLE_ENCODER") do
       # For the suite to catch. It looks right on small maps, which are sorted up to 32 keys.
       "naive" -> Classifier.system_one(endpoint(spec), spec["model"], &JSON.encode!/1)
@@ -82,8 +89,11 @@ defmodule Adapter do
   # YOUR SDK: build its judges, and return the Verdict.
   defp judge(message) do
     items = Enum.map(message["items"], &Map.new(fields(&1, [:name, :description])))
-    stages = Enum.map(message["judges"], &stage/1)
-    Judge.tree(stages, classifier(message), value(message["state"]), items)
+    stages = kept(message, fn -> Enum.map(message["judges"], &stage/1) end)
+    previous = Pipe.recall(message["subject"]) || []
+    verdict = Judge.tree(stages, classifier(message), value(message["state"]), items, previous)
+    if message["subject"], do: Pipe.remember(message["subject"], verdict.kept)
+    verdict
   end
 
   defp stage(spec) do
@@ -105,31 +115,33 @@ defmodule Adapter do
     Rule.bands(ask_at, deny_at, [warn: &Pipe.warning/1] ++ options)
   end
 
-  # YOUR SDK: build its three-band guard, a host's own hook, or a guardrail.
-  defp hook(%{"kind" => "judge"} = spec) do
-    risk = %Question{
-      type: :score,
-      instructions: "How risky is this call?",
-      criteria: spec["levels"]
+  # YOUR SDK: build its three-band guard.
+  defp new_guard(spec) do
+    score = &%Question{type: :score, instructions: &1, criteria: spec["levels"]}
+    more = Map.new(spec["more_questions"] || [], &{&1, score.(&1)})
+
+    judge = %Judge{
+      on: &if(spec["on"], do: Map.take(&1.arguments, spec["on"]), else: &1),
+      ask: fn _items -> Map.put(more, "risk", score.("How risky is this call?")) end,
+      rule: rule(spec)
     }
 
-    judge = %Judge{ask: fn _items -> %{risk: risk} end, rule: rule(spec)}
     Hook.guard(judge, classifier(spec), fields(spec, [:only, :fail_closed]))
   end
 
-  defp hook(%{"kind" => "fixed", "rulings" => rulings}) do
+  defp hook(%{"kind" => "judge"} = spec), do: kept(spec, fn -> new_guard(spec) end)
+
+  # YOUR SDK: build a guardrail, or a host's own hook.
+  defp hook(%{"returns" => _} = spec), do: Hook.guardrail(fn _call -> Pipe.guardrail(spec) end)
+
+  defp hook(spec) do
     fn call ->
-      case rulings[call.arguments["command"]] do
+      case Pipe.ruling(spec, call.name, call.arguments) do
+        %{"verdict" => "allow"} -> :pass
         %{"reason" => reason} -> {:deny, reason}
         %{"request" => request} -> {:ask, Map.new(fields(request, [:id, :kind, :prompt, :data]))}
-        nil -> :pass
       end
     end
-  end
-
-  defp hook(%{"returns" => returns, "async" => async?}) do
-    verdict = value(returns)
-    Hook.guardrail(fn _call -> if async?, do: Task.async(fn -> verdict end), else: verdict end)
   end
 
   defp guard(%{"guard" => spec, "call" => call}) do
@@ -140,37 +152,50 @@ defmodule Adapter do
     end
   end
 
-  # YOUR SDK: run its own loop, with any built-in tools off.
-  defp agent(%{"chat" => chat} = message) do
-    human = message["human"]
-
-    agent = %Agent{
+  # YOUR SDK: build its agent, with any built-in tools off.
+  defp new_agent(%{"chat" => chat} = message) do
+    %Agent{
       host: %{
         chat: %Chat{endpoint: endpoint(chat), model: chat["model"]},
         hooks: Enum.map(List.wrap(message["wider_hook"]), &hook/1)
       },
       tools: Enum.map(message["tools"] || [], &tool/1),
       hooks: Enum.map(List.wrap(message["guardrail"]) ++ message["hooks"], &hook/1),
-      wait_for: if(human["via"] == "wait_for", do: &ask(human, &1))
+      wait_for: if(message["human"]["via"] == "wait_for", do: &ask(message, &1))
     }
-
-    agent |> Agent.run(message["prompt"]) |> finish(agent, human)
   end
 
   defp tool(%{"name" => name, "description" => description, "url" => url}) do
     %{name: name, description: description, run: &Pipe.post(url, &1)}
   end
 
-  defp ask(human, request) do
-    answer = JSON.decode!(Pipe.post(human["url"], request))
-    answer && %{id: answer["id"], ok: answer["ok"]}
+  defp ask(message, request), do: message |> Pipe.ask([request]) |> answer()
+
+  defp answer([nil]), do: nil
+  defp answer([given]), do: %{id: given["id"], ok: given["ok"]}
+
+  # YOUR SDK: run it, resume it, and save its halt.
+  defp agent(message) do
+    agent = kept(message, fn -> new_agent(message) end)
+
+    run =
+      case message["resume"] do
+        nil -> Agent.run(agent, message["prompt"])
+        halt -> Agent.resume(agent, Agent.load(halt["saved"]), answer(halt["answers"]))
+      end
+
+    finish(run, agent, message)
   end
 
-  defp finish({:done, text}, _agent, _human), do: %{status: "done", text: text}
+  defp finish({:done, text}, _agent, _message), do: %{status: "done", text: text}
 
-  defp finish({:pending, request, halt}, agent, human) do
-    if answer = human["via"] == "resume" && ask(human, request),
-      do: agent |> Agent.resume(halt, answer) |> finish(agent, human),
-      else: %{status: "pending", request: request}
+  defp finish({:pending, request, halt}, agent, message) do
+    if answer = message["human"]["via"] == "resume" && ask(message, request),
+      do: agent |> Agent.resume(halt, answer) |> finish(agent, message),
+      else: %{
+        status: "pending",
+        request: request,
+        saved: if(message["save"], do: Agent.save(halt))
+      }
   end
 end

@@ -6,5 +6,6 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd drivers/sample-elixir
 
-mix format --check-formatted adapter/*.ex sdk/*.ex
+mix format --check-formatted adapter/*.ex sdk/*.ex language/client/adapter/*.ex
 elixirc --warnings-as-errors -o "$scratch" sdk adapter
+elixirc --warnings-as-errors -o "$scratch/client" adapter/pipe.ex language/client/adapter

@@ -36,6 +36,29 @@ defmodule Jev.Agent do
     end
   end
 
+  @doc "A halt as text, for `load/1` in any process. Keep it where only the host can write."
+  @spec save(halt) :: String.t()
+  def save({requests, progress}), do: JSON.encode!(Map.put(progress, :requests, requests))
+
+  @spec load(String.t()) :: halt
+  def load(text) do
+    case JSON.decode(text) do
+      {:ok, %{"requests" => requests, "messages" => messages, "calls" => calls, "turns" => turns}} ->
+        calls = Enum.map(calls, &with_atoms(&1, [:id, :name, :arguments]))
+        requests = Enum.map(requests, &with_atoms(&1, [:id, :kind, :prompt, :data]))
+        {requests, %{messages: messages, calls: calls, turns: turns}}
+
+      _ ->
+        fail(:input, "this is not a saved halt")
+    end
+  end
+
+  defp with_atoms(map, keys), do: Map.new(keys, &{&1, map["#{&1}"]})
+
+  defp work(agent, %{calls: [%{arguments: nil} | _]} = progress) do
+    close_call(agent, progress, "error: the arguments are not a JSON object")
+  end
+
   defp work(agent, %{calls: [call | _]} = progress) do
     case Hook.hear(agent.host.hooks ++ agent.hooks, call) do
       {:deny, reason} -> close_call(agent, progress, "error: denied: " <> reason)

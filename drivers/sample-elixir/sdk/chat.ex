@@ -8,7 +8,7 @@ defmodule Jev.Chat do
   @enforce_keys [:endpoint, :model]
   defstruct [:endpoint, :model]
 
-  @doc "The model's next message, and the calls in it."
+  @doc "The model's next message, and the calls in it. Arguments that are no object become nil."
   @spec complete(t, [map], [tool]) :: {map, [Jev.Hook.call()]}
   def complete(%__MODULE__{} = chat, messages, tools) do
     body = %{model: chat.model, messages: messages}
@@ -29,7 +29,10 @@ defmodule Jev.Chat do
   end
 
   defp call(%{"id" => id, "function" => %{"name" => name, "arguments" => "" <> text}}) do
-    %{id: id, name: name, arguments: Endpoint.parse(text)}
+    case JSON.decode(text) do
+      {:ok, %{} = arguments} -> %{id: id, name: name, arguments: arguments}
+      _ -> %{id: id, name: name, arguments: nil}
+    end
   end
 
   defp call(_other), do: fail(:backend, "a tool call is malformed")

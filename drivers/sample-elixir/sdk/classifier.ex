@@ -27,7 +27,7 @@ defmodule Jev.Classifier do
 
       case Map.fetch(replies, Canonical.encode([state, wire])) do
         {:ok, reply} -> reply |> Endpoint.parse() |> Decision.decode(wire)
-        :error -> fail(:backend, "nothing is recorded for this state and these questions")
+        :error -> fail(:input, "nothing is recorded for this state and these questions")
       end
     end
   end

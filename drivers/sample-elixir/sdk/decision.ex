@@ -1,9 +1,7 @@
 defmodule Jev.Decision do
   @moduledoc "A reply that fits its questions. Nothing in it is repaired or defaulted."
   import Jev.Error, only: [fail: 2]
-
-  # The wire rounds to two decimals. The excess absorbs binary error.
-  @rounding 0.005 + 1.0e-9
+  alias Jev.Rounding
 
   @type shares :: %{String.t() => number}
   @type answer ::
@@ -49,23 +47,19 @@ defmodule Jev.Decision do
   defp answer("choice", said, options) do
     shares = distribution(said["probabilities"], options)
     chosen = shares[said["choice"]] || invalid("the choice was never offered")
-
-    check(
-      Enum.max(Map.values(shares)) <= chosen + 2 * @rounding,
-      "the choice is not the likeliest"
-    )
-
+    check(Rounding.could_lead?(chosen, Map.values(shares)), "the choice is not the likeliest")
     %{choice: said["choice"], probabilities: shares, confidence: number(said["confidence"], 1)}
   end
 
   defp answer("score", said, rubric) do
     levels = 0..(length(rubric) - 1)
-    legend = Map.new(Enum.zip(levels, rubric), fn {level, text} -> {"#{level}", text} end)
-    shares = distribution(said["probabilities"], legend)
+    offered = Map.new(Enum.zip(levels, rubric), fn {level, text} -> {"#{level}", text} end)
+    legend = with nil <- said["legend"], do: offered
+    check(covers?(legend, offered), "the legend does not cover the rubric")
+    shares = distribution(said["probabilities"], offered)
     score = number(said["score"], levels.last)
-    mean = Enum.sum_by(levels, &(&1 * shares["#{&1}"]))
-    slack = @rounding * (1 + Enum.sum(levels))
-    check(abs(score - mean) <= slack, "the score disagrees with its probabilities")
+    in_order = Enum.map(levels, &shares["#{&1}"])
+    check(Rounding.explains_score?(score, in_order), "the score disagrees with its probabilities")
 
     %{
       score: score,
@@ -77,8 +71,8 @@ defmodule Jev.Decision do
 
   defp distribution(shares, offered) do
     check(covers?(shares, offered), "the probabilities are not of what was offered")
-    sum = Enum.sum_by(shares, fn {_name, share} -> number(share, 1) end)
-    check(abs(sum - 1) <= @rounding * map_size(shares), "the probabilities do not add up to 1")
+    numbers = Enum.map(shares, fn {_name, share} -> number(share, 1) end)
+    check(Rounding.explains_sum?(numbers), "the probabilities do not add up to 1")
     shares
   end
 

@@ -1,6 +1,6 @@
 defmodule Jev.Endpoint do
   @moduledoc "A service, with its key and the one retry policy."
-  import Jev.Error, only: [fail: 2]
+  import Jev.Error, only: [fail: 2, fail: 3]
 
   @first_backoff_ms 250
   @longest_wait_ms 30_000
@@ -22,6 +22,8 @@ defmodule Jev.Endpoint do
     {:ok, _} = :inets.start(:httpc, profile: __MODULE__)
     # Nagle's algorithm would hold a body back until its headers were acknowledged.
     :ok = :httpc.set_options([socket_opts: [nodelay: true]], __MODULE__)
+    # A request would otherwise queue behind another caller's, on a connection that is busy.
+    :ok = :httpc.set_options([max_keep_alive_length: 0], __MODULE__)
   end
 
   @doc "Sends JSON text, and returns the parsed reply."
@@ -55,17 +57,22 @@ defmodule Jev.Endpoint do
         parse(body)
 
       {:ok, {{_, status, _}, headers, _body}} when status in [408, 429] or status in 500..599 ->
-        retry(endpoint, request, retried, retry_after(headers), "HTTP #{status}")
+        error = %Jev.Error{kind: :backend, message: "HTTP #{status}", status: status}
+        retry(endpoint, request, retried, asked_wait(headers), error)
 
-      {:ok, {{_, status, _}, _headers, _body}} ->
-        fail(:backend, "HTTP #{status}")
+      {:ok, {{_, status, _}, _headers, body}} ->
+        fail(if(outage?(status, body), do: :backend, else: :input), "HTTP #{status}", status)
 
       # Any other reason may quote the request or the reply.
       {:error, reason} ->
         summary = if is_atom(reason), do: "no reply: #{reason}", else: "the connection failed"
-        retry(endpoint, request, retried, nil, summary)
+        retry(endpoint, request, retried, nil, %Jev.Error{kind: :backend, message: summary})
     end
   end
+
+  # A request's own size or text can bring on the other refusals, such as a firewall's 403.
+  defp outage?(400, body), do: not String.contains?(body, "max_tokens_exceeded")
+  defp outage?(status, _body), do: status == 401
 
   # Left alone, :httpc takes the key along a redirect, and retries a 503 outside our budget.
   # `autoretry` is a recent option of :httpc, which OTP 28.5 has.
@@ -75,17 +82,22 @@ defmodule Jev.Endpoint do
     if String.starts_with?(endpoint.base_url, "http:"), do: [ssl: []] ++ options, else: options
   end
 
-  defp retry(endpoint, request, retried, told_ms, summary) do
-    wait = told_ms || min(@first_backoff_ms * 2 ** retried, @longest_wait_ms)
-    if retried >= endpoint.retries or wait > @longest_wait_ms, do: fail(:backend, summary)
+  defp retry(endpoint, request, retried, asked_ms, error) do
+    wait = asked_ms || min(@first_backoff_ms * 2 ** retried, @longest_wait_ms)
+    if retried >= endpoint.retries or wait > @longest_wait_ms, do: raise(error)
     Process.sleep(wait)
     attempt(endpoint, request, retried + 1)
   end
 
-  defp retry_after(headers) do
-    with {_name, text} <- List.keyfind(headers, ~c"retry-after", 0),
-         {seconds, []} when seconds >= 0 <- :string.to_integer(text) do
-      seconds * 1000
+  defp asked_wait(headers) do
+    header_ms(headers, ~c"retry-after-ms", 1) || header_ms(headers, ~c"retry-after", 1000)
+  end
+
+  defp header_ms(headers, name, unit_ms) do
+    with {_name, text} <- List.keyfind(headers, name, 0),
+         true <- to_string(text) =~ ~r/\A\d{1,15}(\.\d{1,15})?\z/,
+         {count, ""} <- Float.parse(to_string(text)) do
+      ceil(count * unit_ms)
     else
       _ -> nil
     end

@@ -3,6 +3,8 @@ defmodule Jev.Hook do
   import Jev.Error, only: [fail: 2]
   alias Jev.{Classifier, Judge}
 
+  @remembered_calls 1024
+
   @type call :: %{id: String.t(), name: String.t(), arguments: map}
   @typedoc "A question for a human. The data is plain JSON."
   @type request :: %{id: String.t(), kind: String.t(), prompt: String.t(), data: term}
@@ -29,21 +31,40 @@ defmodule Jev.Hook do
   defp heed(reason) when is_binary(reason), do: {:deny, reason}
   defp heed(_other), do: fail(:input, ~s(a guardrail returned neither "allow" nor a reason))
 
-  @doc "A judge that rules by bands, as a hook. The options are `:only` and `:fail_closed`."
+  @doc """
+  A judge that rules by bands, as a hook. The options are `:only` and `:fail_closed`.
+  It remembers calls for hysteresis, and lasts as long as the process that made it.
+  """
   @spec guard(Judge.t(), Classifier.t(), keyword) :: t
   def guard(judge, classifier, options \\ []) do
+    last_kept = :ets.new(__MODULE__, [:public])
+
     fn call ->
       if options[:only] == nil or call.name in options[:only] do
         state = %{tool: call.name, arguments: call.arguments}
-        rate(judge, classifier, state, options[:fail_closed] == false)
+
+        rate(
+          &remembering(judge, classifier, &1, last_kept),
+          state,
+          options[:fail_closed] == false
+        )
       else
         :pass
       end
     end
   end
 
-  defp rate(judge, classifier, state, fail_open?) do
-    case Judge.rule(judge, classifier, state) do
+  defp remembering(judge, classifier, state, last_kept) do
+    verdict =
+      Judge.rule(judge, classifier, state, [], :ets.lookup_element(last_kept, state, 2, []))
+
+    if :ets.info(last_kept, :size) >= @remembered_calls, do: :ets.delete_all_objects(last_kept)
+    :ets.insert(last_kept, {state, verdict.kept})
+    verdict
+  end
+
+  defp rate(verdict_on, state, fail_open?) do
+    case verdict_on.(state) do
       %{kept: [:allow]} ->
         :pass
 

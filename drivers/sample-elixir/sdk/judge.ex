@@ -19,15 +19,15 @@ defmodule Jev.Judge do
   end
 
   @doc "Judges in sequence. Each is offered only the items that the last one kept."
-  @spec tree([t, ...], Classifier.t(), term, [item]) :: verdict
-  def tree([judge | others], classifier, state, items) do
-    early = rule(judge, classifier, state, items)
+  @spec tree([t, ...], Classifier.t(), term, [item], Rule.kept()) :: verdict
+  def tree([judge | others], classifier, state, items, previous \\ []) do
+    early = rule(judge, classifier, state, items, previous)
     left = Enum.filter(items, &(&1.name in early.kept))
 
     if others == [] or left == [] do
       early
     else
-      late = tree(others, classifier, state, left)
+      late = tree(others, classifier, state, left, previous)
       %{late | calibrated: early.calibrated and late.calibrated}
     end
   end

@@ -1,7 +1,7 @@
 import { canonical, encodeRequest } from "./canonical.mjs";
 import { decodeDecision } from "./decision.mjs";
 import { parseReply, post } from "./endpoint.mjs";
-import { BackendError } from "./errors.mjs";
+import { JevError } from "./errors.mjs";
 import { checkQuestions } from "./questions.mjs";
 
 /** A classifier that asks a live service. */
@@ -32,7 +32,7 @@ export class Static {
 
   async evaluate(state, questions) {
     const key = canonical([state, questions]);
-    if (!this.#replies.has(key)) throw new BackendError("no record has this state and questions");
+    if (!this.#replies.has(key)) throw new JevError("no record has this state and questions");
     return decodeDecision(parseReply(this.#replies.get(key)), questions);
   }
 }

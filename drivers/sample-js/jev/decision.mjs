@@ -1,8 +1,6 @@
 import { isPlain } from "./canonical.mjs";
 import { BackendError } from "./errors.mjs";
-
-// Numbers come rounded to two decimals. The excess absorbs binary float error.
-const ROUNDING = 0.005 + 1e-9;
+import { couldLead, explainsScore, explainsSum } from "./rounding.mjs";
 
 /** A reply becomes a Decision only if it fits its questions. Nothing is repaired or defaulted. */
 export function decodeDecision(reply, questions) {
@@ -36,35 +34,37 @@ const decoders = {
     const names = Object.keys(options);
     const shares = distribution(names, probabilities, confidence, check);
     check(names.includes(choice), "the choice was never offered"); // `in` would admit "toString".
-    const shortfall = Math.max(...shares) - probabilities[choice];
-    check(shortfall <= 2 * ROUNDING, "the choice is not the most probable option");
+    check(couldLead(probabilities[choice], shares), "the choice is not the most probable option");
     return { choice, probabilities, confidence };
   },
 
-  score({ score, probabilities, confidence }, levels, check) {
-    const shares = distribution(Object.keys(levels), probabilities, confidence, check);
-    const mean = sum(shares.map((share, level) => share * level));
-    const slack = ROUNDING * (1 + sum([...levels.keys()]));
+  score({ score, probabilities, confidence, legend }, rubric, check) {
+    const levels = Object.keys(rubric);
+    const shares = distribution(levels, probabilities, confidence, check);
+    legend ??= structuredClone({ ...rubric });
+    check(covers(legend, levels), "the legend does not cover the rubric");
     check(within(score, levels.length - 1), "the score is not on the rubric");
-    check(Math.abs(score - mean) <= slack, "the score does not follow from its probabilities");
-    return { score, probabilities, confidence };
+    check(explainsScore(score, shares), "the score does not follow from its probabilities");
+    return { score, probabilities, confidence, legend };
   },
 };
 
 function distribution(names, probabilities, confidence, check) {
-  const covers = isPlain(probabilities) && Object.keys(probabilities).length === names.length;
-  check(covers, "the probabilities do not cover what was offered");
+  check(covers(probabilities, names), "the probabilities do not cover what was offered");
   const shares = names.map((name) => probabilities[name]);
   const inRange = [...shares, confidence].every((number) => within(number, 1));
   check(inRange, "a probability or the confidence is not from 0 to 1");
-  check(Math.abs(sum(shares) - 1) <= ROUNDING * names.length, "the probabilities do not sum to 1");
+  check(explainsSum(shares), "the probabilities do not sum to 1");
   return shares;
 }
 
 // The type comes first, since null, false and "0" all compare as 0.
 const within = (number, highest) => typeof number === "number" && number >= 0 && number <= highest;
 const isCount = (number) => Number.isInteger(number) && number >= 0;
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const covers = (said, names) =>
+  isPlain(said) &&
+  Object.keys(said).length === names.length &&
+  names.every((name) => Object.hasOwn(said, name));
 
 function need(holds, fault) {
   if (!holds) throw new BackendError(fault);

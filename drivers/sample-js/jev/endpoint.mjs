@@ -11,11 +11,11 @@ export async function post({ baseUrl, apiKeyEnv, timeoutMs = 10_000, retries = 2
   if (!/^[!-~]+$/.test(key)) throw new JevError("the API key is unset, or is not visible ASCII");
   const url = baseUrl.replace(/\/+$/, "") + path;
   for (let attempt = 0; ; attempt++) {
-    const { text, fault, retryable, waitMs } = await send(url, key, body, timeoutMs);
-    if (!fault) return parseReply(text);
+    const { text, error, retryable, waitMs } = await send(url, key, body, timeoutMs);
+    if (!error) return parseReply(text);
     const pause = waitMs ?? Math.min(FIRST_BACKOFF_MS * 2 ** attempt, LONGEST_WAIT_MS);
     // A timer past 2^31 ms would fire at once, so a long wait is given up.
-    if (!retryable || attempt >= retries || pause > LONGEST_WAIT_MS) throw new BackendError(fault);
+    if (!retryable || attempt >= retries || pause > LONGEST_WAIT_MS) throw error;
     if (pause > 0) await sleep(pause);
   }
 }
@@ -34,18 +34,29 @@ async function send(url, key, body, timeoutMs) {
     const text = await response.text(); // The deadline covers the body too.
     if (response.ok) return { text };
     const { status, headers } = response;
-    const after = headers.get("retry-after") ?? "";
-    return {
-      fault: `HTTP ${status}`,
-      retryable: status === 408 || status === 429 || status >= 500,
-      waitMs: /^\d+(\.\d+)?$/.test(after) ? after * 1000 : undefined,
-    };
+    const ErrorClass = isOutage(status, text) ? BackendError : JevError;
+    const error = new ErrorClass(`HTTP ${status}`, status);
+    return { error, retryable: isTransient(status), waitMs: askedWaitMs(headers) };
   } catch (error) {
     const cause = deadline.signal.aborted ? "timed out" : (error.cause?.code ?? error.name);
-    return { fault: `no whole reply: ${cause}`, retryable: true };
+    return { error: new BackendError(`no whole reply: ${cause}`), retryable: true };
   } finally {
     clearTimeout(timer);
   }
+}
+
+const isTransient = (status) => status === 408 || status === 429 || status >= 500;
+
+/** A request's own size or text can bring on the other refusals, such as a firewall's 403. */
+const isOutage = (status, text) =>
+  isTransient(status) ||
+  status === 401 ||
+  (status === 400 && !text.includes("max_tokens_exceeded"));
+
+function askedWaitMs(headers) {
+  const read = (name, unitMs) =>
+    /^\d+(\.\d+)?$/.test(headers.get(name)) ? headers.get(name) * unitMs : undefined;
+  return read("retry-after-ms", 1) ?? read("retry-after", 1000);
 }
 
 export function parseReply(text) {

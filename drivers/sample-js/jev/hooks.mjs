@@ -1,7 +1,10 @@
 // A hook takes a call, `{id, name, arguments}`, and may be async. It returns `{deny: reason}`,
 // `{ask: [request]}`, or nothing to pass the call on. It has no way to override another hook.
 import { randomUUID } from "node:crypto";
+import { canonical } from "./canonical.mjs";
 import { BackendError, JevError } from "./errors.mjs";
+
+const REMEMBERED_CALLS = 1024;
 
 /** Hears every hook before a human is asked, so an approval can never skip a denial. */
 export function chain(...hooks) {
@@ -27,12 +30,16 @@ export const guardrail = (check) => async (call) => {
 
 /** Makes a hook of a judge that rules by bands on the state `{tool, arguments}`. */
 export function guard(judge, classifier, { only, failOpen = false } = {}) {
+  const lastVerdicts = new Map(); // For hysteresis.
   return async (call) => {
     if (only && !only.includes(call.name)) return;
     const state = { tool: call.name, arguments: call.arguments };
     let verdict;
     try {
-      verdict = await judge(classifier, state);
+      const subject = canonical(state);
+      verdict = await judge(classifier, state, { previous: lastVerdicts.get(subject) });
+      if (lastVerdicts.size >= REMEMBERED_CALLS) lastVerdicts.clear();
+      lastVerdicts.set(subject, verdict);
     } catch (error) {
       if (failOpen && error instanceof BackendError) return;
       return { deny: `the judge could not rule: ${error.message}` };

@@ -22,11 +22,11 @@ export const choiceOver = (key, instructions) => (items) => {
 
 /** Judges in sequence. Each is offered only the items that the last one kept. */
 export function tree(...judges) {
-  return async (classifier, state, { items = [] } = {}) => {
+  return async (classifier, state, { items = [], previous } = {}) => {
     let verdict;
     let calibrated = true;
     for (const stage of judges) {
-      verdict = await stage(classifier, state, { items });
+      verdict = await stage(classifier, state, { items, previous });
       calibrated &&= verdict.calibrated;
       items = items.filter((item) => verdict.kept.includes(item.name));
       if (items.length === 0) break;

@@ -4,6 +4,7 @@
   An agent is a map of :host, :tools, :hooks and, to have Requests answered inline, :wait-for.
   The host is what agents share: :chat, and :hooks that are heard before the agent's own."
   (:require
+   [clojure.edn :as edn]
    [jev.endpoint :as endpoint]
    [jev.error :refer [fail]]
    [jev.hook :as hook]
@@ -15,8 +16,14 @@
   {:type "function"
    :function (assoc (select-keys tool [:name :description]) :parameters {:type "object"})})
 
-(defn- ->call [{:strs [id function]}]
-  {:id id, :name (get function "name"), :arguments (json/parse (get function "arguments"))})
+(defn- ->call
+  "Arguments that do not parse become nil."
+  [{:strs [id function]}]
+  {:id id
+   :name (get function "name")
+   :arguments (try
+                (json/parse (get function "arguments"))
+                (catch clojure.lang.ExceptionInfo _ nil))})
 
 (defn- take-turn [{{:keys [chat]} :host, :keys [tools]} {:keys [messages turns]}]
   (when (= max-turns turns)
@@ -62,8 +69,9 @@
   (cond
     (and request wait-for) (recur agent (answered agent run (wait-for request)))
     status run
-    (seq calls) (recur agent (hear-hooks agent run))
-    :else (recur agent (take-turn agent run))))
+    (empty? calls) (recur agent (take-turn agent run))
+    (map? (:arguments (first calls))) (recur agent (hear-hooks agent run))
+    :else (recur agent (close-call run "error: the arguments are not a JSON object"))))
 
 (defn run
   "Works until the :status is :done, with :text, or :pending, with a :request."
@@ -74,3 +82,12 @@
   "Goes on from a pending run, given an Answer: the Request's :id, and :ok."
   [agent pending answer]
   (work agent (answered agent pending answer)))
+
+(defn save
+  "A pending run as text, for `restore` in any process. Keep it where only the host can write."
+  [pending]
+  (binding [*print-length* nil, *print-level* nil]
+    (pr-str pending)))
+
+(defn restore [text]
+  (edn/read-string text))

@@ -37,4 +37,4 @@
       (let [questions (->wire questions)]
         (if-let [reply (replies (json/canonical [state questions]))]
           (decision/decode (json/parse reply) questions)
-          (fail :backend "nothing is recorded for this state and these questions"))))))
+          (fail :input "nothing is recorded for this state and these questions"))))))

@@ -1,11 +1,8 @@
 (ns jev.decision
   "A reply becomes a Decision only if it fits its questions. Nothing is repaired or defaulted."
   (:require
-   [jev.error :refer [fail]]))
-
-(def ^:private rounding
-  "The wire rounds to two decimals. The excess absorbs binary error."
-  (+ 0.005 1e-9))
+   [jev.error :refer [fail]]
+   [jev.rounding :as rounding]))
 
 (defn- check [holds fault]
   (when-not holds
@@ -25,24 +22,23 @@
 (defn- distribution [said offered]
   (check (covers? said offered) "the probabilities are not of what was offered")
   (let [shares (update-vals said #(number % 1))]
-    (check (<= (abs (- (reduce + (vals shares)) 1)) (* rounding (count shares)))
-           "the probabilities do not add up to 1")
+    (check (rounding/explains-sum? (vals shares)) "the probabilities do not add up to 1")
     shares))
 
 (defn- choice-answer [{:strs [choice probabilities confidence]} options]
   (let [shares (distribution probabilities options)]
     (check (contains? shares choice) "the choice was never offered")
-    (check (<= (apply max (vals shares)) (+ (shares choice) (* 2 rounding)))
-           "the choice is not the likeliest")
+    (check (rounding/could-lead? (shares choice) (vals shares)) "the choice is not the likeliest")
     {:choice choice, :probabilities shares, :confidence (number confidence 1)}))
 
-(defn- score-answer [{:strs [score probabilities confidence]} rubric]
-  (let [levels (range (count rubric))
-        legend (zipmap (map str levels) rubric)
-        shares (distribution probabilities legend)
-        score (number score (last levels))
-        mean (reduce + (map #(* % (shares (str %))) levels))]
-    (check (<= (abs (- score mean)) (* rounding (reduce + 1 levels)))
+(defn- score-answer [{:strs [score probabilities confidence legend]} rubric]
+  (let [levels (map str (range (count rubric)))
+        offered (zipmap levels rubric)
+        legend (if (nil? legend) offered legend)
+        shares (distribution probabilities offered)
+        score (number score (dec (count rubric)))]
+    (check (covers? legend offered) "the legend does not cover the rubric")
+    (check (rounding/explains-score? score (mapv shares levels))
            "the score disagrees with its probabilities")
     {:score score, :probabilities shares, :confidence (number confidence 1), :legend legend}))
 

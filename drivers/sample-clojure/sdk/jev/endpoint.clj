@@ -30,6 +30,15 @@
         (fail :input "the base URL is not an http or https URL")))
     (.build (.POST builder (HttpRequest$BodyPublishers/ofByteArray (json/utf-8 body))))))
 
+(defn- header-number [^HttpResponse reply header]
+  (some->> (-> reply .headers (.firstValue header) (.orElse nil))
+           (re-matches #"\d+(?:\.\d+)?")
+           parse-double))
+
+(defn- asked-seconds [reply]
+  (or (some-> (header-number reply "retry-after-ms") (/ 1000))
+      (header-number reply "retry-after")))
+
 (defn- attempt
   "The result has no :status if no whole reply came."
   [request timeout]
@@ -39,7 +48,7 @@
       (if-let [^HttpResponse reply (deref pending (* 1000 timeout) nil)]
         {:status (.statusCode reply)
          :body (.body reply)
-         :retry-after (-> reply .headers (.firstValue "Retry-After") (.orElse nil))
+         :asked-wait (asked-seconds reply)
          :summary (str "HTTP " (.statusCode reply))}
         {:summary "timed out"})
       (catch ExecutionException e
@@ -50,17 +59,23 @@
 (defn- retryable? [status]
   (or (contains? #{nil 408 429} status) (<= 500 status 599)))
 
-(defn- wait-seconds [retry-after retried]
-  (or (some->> retry-after (re-matches #"\d+(?:\.\d+)?") parse-double)
-      (min longest-wait-seconds (* first-backoff-seconds (Math/pow 2 retried)))))
+(defn- outage?
+  "A request's own size or text can bring on the other refusals, such as a firewall's 403."
+  [status body]
+  (or (retryable? status)
+      (= 401 status)
+      (and (= 400 status) (not (str/includes? body "max_tokens_exceeded")))))
+
+(defn- backoff-seconds [retried]
+  (min longest-wait-seconds (* first-backoff-seconds (Math/pow 2 retried))))
 
 (defn post
   "Sends JSON text, and returns the parsed reply. :timeout is in seconds, for each attempt."
   [{:keys [timeout retries], :or {timeout 10, retries 2}, :as endpoint} path text]
   (let [request (request endpoint path text)]
     (loop [retried 0]
-      (let [{:keys [status body retry-after summary]} (attempt request timeout)
-            wait (wait-seconds retry-after retried)]
+      (let [{:keys [status body asked-wait summary]} (attempt request timeout)
+            wait (or asked-wait (backoff-seconds retried))]
         (cond
           (and status (<= 200 status 299))
           (json/parse body)
@@ -70,4 +85,4 @@
               (recur (inc retried)))
 
           :else
-          (fail :backend summary))))))
+          (fail (if (outage? status body) :backend :input) summary status))))))

@@ -4,6 +4,8 @@
   (:require
    [jev.error :as error]))
 
+(def ^:private remembered-calls 1024)
+
 (defn chain
   "The first denial wins. All are heard before anyone is asked, so no approval can skip one."
   [hooks]
@@ -38,14 +40,20 @@
                       :data {:call state, :evidence evidence, :model model}}]}
     :deny {:denial (str "the judge rated this call " evidence)}))
 
+(defn- remember [last-verdicts state verdict]
+  (assoc (when (< (count last-verdicts) remembered-calls) last-verdicts) state verdict))
+
 (defn guard
   "A judge that rules by bands, as a hook. With :only, other tools go unjudged."
   [judge classifier {:keys [only fail-closed], :or {fail-closed true}}]
-  (fn [{tool :name, :keys [arguments]}]
-    (when (or (nil? only) (some #{tool} only))
-      (let [state {:tool tool, :arguments arguments}]
+  (let [last-verdicts (atom {})] ; For hysteresis.
+    (fn [{tool :name, :keys [arguments]}]
+      (when (or (nil? only) (some #{tool} only))
         (try
-          (ruling state (judge classifier {:state state}))
+          (let [state {:tool tool, :arguments arguments}
+                verdict (judge classifier {:state state, :previous (get @last-verdicts state)})]
+            (swap! last-verdicts remember state verdict)
+            (ruling state verdict))
           (catch clojure.lang.ExceptionInfo e
             ;; Failing open covers an outage. It does not cover bad input or uncalibrated numbers.
             (when (or fail-closed (not= :backend (error/kind e)))
