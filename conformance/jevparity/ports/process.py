@@ -19,6 +19,7 @@ MAX_STDERR_BYTES = 16 * 1024 * 1024
 """For one message."""
 _KEPT_STDERR_BYTES = 256 * 1024
 _LAST_WORDS_SECONDS = 0.2
+_WATCH_SECONDS = 0.05
 _ASCII = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 Ok = TypeVar("Ok")
 
@@ -71,13 +72,19 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         self._children.adopt(self._pid)
 
     async def call(
-        self, owner: str, message: Message[Ok], timeout: float
+        self,
+        owner: str,
+        message: Message[Ok],
+        timeout: float,
+        is_overdue: Callable[[], bool] | None = None,
     ) -> tuple[AdapterReply[Ok], str]:
-        """The reply, and what went to stderr meanwhile."""
+        """The reply, and what went to stderr meanwhile. Being overdue counts as a hang."""
         self._owners.append(owner)
         self._reply = self._loop.create_future()
         hang = AdapterFault("hang", f"the adapter gave no reply within {timeout:g} s")
         timer = self._loop.call_later(timeout, self._fail, hang)
+        if is_overdue is not None:
+            self._watch(self._reply, is_overdue, hang)
         try:
             if not self.alive:
                 self._fail_on_exit()
@@ -90,6 +97,16 @@ class AdapterProcess(asyncio.SubprocessProtocol):
             raise
         finally:
             timer.cancel()
+
+    def _watch(
+        self, reply: asyncio.Future[object], is_overdue: Callable[[], bool], hang: AdapterFault
+    ) -> None:
+        if reply.done():
+            return
+        if is_overdue():
+            self._fail(hang)
+        else:
+            self._loop.call_later(_WATCH_SECONDS, self._watch, reply, is_overdue, hang)
 
     async def close(self) -> None:
         """End of input asks it to leave. It need not, so it is killed soon after."""

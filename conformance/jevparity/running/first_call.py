@@ -3,8 +3,8 @@
 Only what keeps the function from being tried is refused here. All else is left to the cases.
 """
 
-from jevparity.cases.framework.settings import Setting
 from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.settings import Setting
 from jevparity.cases.framework.trace import ClassifierCall
 from jevparity.errors import KitError
 from jevparity.ports.process import AdapterFault

@@ -1,5 +1,6 @@
 """What the runner lends to one case, and takes back when it ends."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 from jevparity.mock.messages import Handler
@@ -9,6 +10,8 @@ from jevparity.protocol.replies import AdapterReply
 from jevparity.running.session import Session
 
 Ok = TypeVar("Ok")
+_LONGEST_PATIENCE = 6
+"""Seconds. A case that ends its own wait must not be cut short by a port's small `timeout`."""
 
 
 class Lease:
@@ -27,16 +30,16 @@ class Lease:
         return f"{mounts.origins[1 if elsewhere else 0]}/{token}"
 
     async def send(
-        self, message: Message[Ok], patience: float | None
+        self, message: Message[Ok], is_overdue: Callable[[], bool] | None
     ) -> tuple[AdapterReply[Ok] | None, str]:
         session = self._session
         if self._process is None or not self._process.alive:
             self._process = await session.take(message.op)
-        timeout = patience or session.port.config.timeout
+        timeout = session.port.config.timeout + (_LONGEST_PATIENCE if is_overdue else 0)
         try:
-            said = await self._process.call(self._case, message, timeout)
+            said = await self._process.call(self._case, message, timeout, is_overdue)
         except AdapterFault as fault:
-            if patience is not None and fault.kind == "hang":
+            if is_overdue is not None and fault.kind == "hang":
                 return None, fault.stderr
             raise session.charge(message.op, fault) from None
         session.credit(message.op)

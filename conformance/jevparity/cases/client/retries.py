@@ -12,6 +12,7 @@ from jevparity.cases.framework.checks import (
     evaluate_works,
     retrying_works,
     sent_requests,
+    warm_up,
 )
 from jevparity.cases.framework.endings import Breach, Unrepresentable
 from jevparity.cases.framework.questions import PLAIN_QUESTIONS, failure, plain_answers
@@ -241,6 +242,7 @@ _LATENESS = 4.0
 async def a_slow_attempt_ends_at_its_timeout(scenario: Scenario, row: tuple[Fault, float]) -> None:
     fault, timeout = row
     await evaluate_works(scenario)
+    await warm_up(scenario)
     result = await scenario.evaluate(
         script=[Reply(fault=fault)],
         options=Options(retries=1, timeout=timeout),
@@ -252,7 +254,7 @@ async def a_slow_attempt_ends_at_its_timeout(scenario: Scenario, row: tuple[Faul
     if result.ok is not None or result.error is not None:
         ends.append(result.ended)
     # When its patience runs out the kit kills the adapter, which hangs up too.
-    before_the_kill = result.started + timeout + _LATENESS - 0.5
+    before_the_kill = first.arrived + timeout + _LATENESS - 0.5
     if first.abandoned is not None and first.abandoned < before_the_kill:
         ends.append(first.abandoned)
     if not ends:
@@ -266,6 +268,7 @@ async def a_slow_attempt_ends_at_its_timeout(scenario: Scenario, row: tuple[Faul
 @cases.add("timeout/each-attempt", "timeout.stall", needs=("wire.retries",), waits=True, since=2)
 async def a_retry_has_a_timeout_too(scenario: Scenario) -> None:
     await retrying_works(scenario)
+    await warm_up(scenario)
     options = Options(retries=1, timeout=1)
     script = [failure(429), Reply(fault="stall")]
     result = await scenario.evaluate(script=script, options=options, patience=1 + _LATENESS)

@@ -14,6 +14,7 @@ from jevparity.cases.framework.checks import (
     check_decision,
     evaluate_works,
     retrying_works,
+    warm_up,
 )
 from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.questions import (
@@ -188,6 +189,7 @@ async def each_call_has_all_of_its_retries(scenario: Scenario) -> None:
 async def each_call_has_all_of_its_time(scenario: Scenario) -> None:
     """The first reply comes too late, when the second call is waiting for its own."""
     await evaluate_works(scenario)
+    await warm_up(scenario)
     too_late = time.monotonic() + 2.2
     late_reply = Reply(held=lambda: time.monotonic() < too_late)
     classifier = Reused(scenario, Options(timeout=2), script=[late_reply])

@@ -37,6 +37,11 @@ async def retrying_works(scenario: Scenario) -> None:
     require(len(result.trace.requests) > 1, "a 429 is retried")
 
 
+async def warm_up(scenario: Scenario) -> None:
+    """Before a short timeout: a new process can take longer than that over its first request."""
+    await scenario.evaluate()
+
+
 def sent_requests(result: SdkResult[object]) -> list[Request]:
     """What reached the classifier, in a case where sending it is not what is being judged."""
     if not result.trace.requests:

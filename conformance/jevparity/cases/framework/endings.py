@@ -20,6 +20,9 @@ class Breach(Exception):
     diff: ByteDiff | None = None
     since: int = 1
 
+    def __str__(self) -> str:
+        return self.cause
+
 
 class Inconclusive(Exception):
     """Nothing more can be judged. This is never a pass, and never the SDK's failure."""

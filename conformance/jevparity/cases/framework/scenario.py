@@ -33,9 +33,9 @@ class Adapter(Protocol):
         """Serve a handler under /token until the case ends, perhaps on another origin."""
 
     async def send(
-        self, message: Message[Ok], patience: float | None
+        self, message: Message[Ok], is_overdue: Callable[[], bool] | None
     ) -> tuple[AdapterReply[Ok] | None, str]:
-        """The reply and what was written to stderr. No reply, if `patience` ran out."""
+        """The reply and what was written to stderr. No reply, if it became overdue."""
 
     async def change_process(self) -> None:
         """Send later messages to a process other than the one used so far."""
@@ -189,7 +189,10 @@ class Scenario:
     async def send(
         self, mock: TracedMock, message: Message[Ok], patience: float | None = None
     ) -> SdkResult[Ok]:
-        """With `patience`, a longer wait is ended by the kit, and is no fault."""
+        """With `patience`, the kit ends the wait that long after the first request. It is no fault.
+
+        Counting from the request leaves a slow process all the time that it needs to start.
+        """
         result = await self._exchange(mock, message, patience)
         mock.trace.events.append(result)
         _refuse_if_not_the_sdks(result.error)
@@ -217,8 +220,13 @@ class Scenario:
         if self._keeps_objects:
             message = msgspec.structs.replace(message, scenario=self.fresh)
         earlier_events = len(mock.trace.events)
+
+        def is_overdue() -> bool:
+            requests = mock.trace.requests
+            return bool(requests) and time.monotonic() > requests[0].arrived + (patience or 0)
+
         started = time.monotonic()
-        reply, log = await self.adapter.send(message, patience)
+        reply, log = await self.adapter.send(message, is_overdue if patience else None)
         ended = time.monotonic()
         seen = Trace(mock.trace.events[earlier_events:])
         if reply is None:

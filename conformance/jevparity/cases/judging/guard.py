@@ -2,6 +2,7 @@
 
 import math
 import socket
+from dataclasses import replace
 
 from jevparity.cases.backends.static import record_for_guard, replaying
 from jevparity.cases.framework.agent_script import COMMAND, TOOL, Guard
@@ -172,7 +173,7 @@ _LOST_REPLIES = {"reset": Reply(fault="reset"), "stall": Reply(fault="stall")}
 )
 async def a_guard_that_fails_closed_stops_the_call(scenario: Scenario, reply: Reply) -> None:
     await guard_works(scenario)
-    check_stopped(await call_guard(scenario, lambda _: reply, _impatient(reply, fail_closed=True)))
+    check_stopped(await _call_in_an_outage(scenario, reply, fail_closed=True))
 
 
 @cases.table(
@@ -182,8 +183,7 @@ async def a_guard_that_fails_closed_stops_the_call(scenario: Scenario, reply: Re
 @cases.table("guard/failure/open/{row}", "guard.failure", rows=_MORE_FAILURES, needs=_OPEN, since=2)
 async def a_guard_that_fails_open_passes_it_on(scenario: Scenario, reply: Reply) -> None:
     await guard_works(scenario)
-    result = await call_guard(scenario, lambda _: reply, _impatient(reply, fail_closed=False))
-    check_verdict(result, "allow")
+    check_verdict(await _call_in_an_outage(scenario, reply, fail_closed=False), "allow")
 
 
 @cases.add(
@@ -239,9 +239,15 @@ async def and_on_a_static_miss(scenario: Scenario) -> None:
     _check_not_allowed(await call_guard(scenario, classifier_at(scenario, 0), guard))
 
 
-def _impatient(reply: Reply, fail_closed: bool) -> Guard:
-    timeout = 0.5 if reply.fault == "stall" else None
-    return Guard(fail_closed=fail_closed, options=Options(timeout=timeout))
+async def _call_in_an_outage(
+    scenario: Scenario, reply: Reply, fail_closed: bool
+) -> SdkResult[GuardRuling]:
+    guard = Guard(fail_closed=fail_closed)
+    if reply.fault == "stall":
+        # A new process can take longer than this timeout over its first request.
+        await call_guard(scenario, classifier_at(scenario, 0))
+        guard = replace(guard, options=Options(timeout=0.5))
+    return await call_guard(scenario, lambda _: reply, guard)
 
 
 # Each would read as a harmless risk to a guard that trusted it. An empty row leaves it out.
