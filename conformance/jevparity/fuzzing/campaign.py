@@ -114,6 +114,7 @@ class Campaign:
                 strategies.rules(),
             ),
             "chains": ({"guard.composed"}, strategies.chains()),
+            "stories": ({"host.loop"} if "scenarios" in claimed else set(), strategies.stories()),
         }
         return {kind: strategy for kind, (needs, strategy) in offered.items() if needs & claimed}
 

@@ -1,4 +1,4 @@
-"""Fixtures at random: requests with replies, invalid replies, rule inputs and hook chains."""
+"""Fixtures at random: requests with replies, invalid replies, rule inputs, hook chains, stories."""
 
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from jevparity.cases.data.loading import MAX_INTEGER
 from jevparity.cases.framework.questions import Questions, choice, noul, score
 from jevparity.cases.judging.deny_only import HUMANS, JUDGES
+from jevparity.cases.judging.story import MOST_RUNS, MOST_TURNS
 from jevparity.mock import answers
 from jevparity.wire.json_data import Json, JsonObject, members, number
 from jevparity.wire.limits import MAX_LEVELS, MAX_OPTIONS, MIN_LEVELS
@@ -234,3 +235,57 @@ def chains(draw: st.DrawFn) -> Entry:
         "human": human,
         "via": via,
     }
+
+
+_HOOK_SAYS = st.sampled_from(["allow", "ask", "deny", "ask", "rewrite", "allow", "throw"])
+_GUARD_SAYS = st.sampled_from(["allow", "ask", "deny", "ask", "outage"])
+_ANSWERS = st.sampled_from(
+    ["approves", "declines", "approves", "puts-off", "approves-another", "throws"]
+)
+_MALFORMED = st.sampled_from(["cut-short", "null", "array"])
+
+
+def _seldom(draw: st.DrawFn) -> bool:
+    """True one time in six. It shrinks to False, so a fixture keeps only what it needs."""
+    return draw(st.integers(0, 5)) == 5
+
+
+@st.composite
+def _step(draw: st.DrawFn, chain: list[str], can_repeat: bool) -> Entry:
+    each_link = st.tuples(*(_HOOK_SAYS if link == "hook" else _GUARD_SAYS for link in chain))
+    step: dict[str, object] = {}
+    if can_repeat and _seldom(draw):
+        step["repeats"] = True
+    else:
+        says = step["says"] = draw(each_link)
+        later = draw(each_link) if _seldom(draw) else None
+        if later and "rewrite" not in (*says, *later):
+            step["later"] = later
+        if _seldom(draw) and _seldom(draw):
+            step["arguments"] = draw(_MALFORMED)
+    if answers_given := draw(st.lists(_ANSWERS, max_size=len(chain))):
+        step["human"] = answers_given
+    if _seldom(draw):
+        step["id"] = "shared"
+    return step
+
+
+@st.composite
+def stories(draw: st.DrawFn) -> Entry:
+    """One agent's life, step by step: each new call joins the turn, or opens a turn or a run."""
+    chain = ["hook"] * draw(st.integers(0, 4))
+    if not chain or draw(st.booleans()):
+        chain.insert(
+            draw(st.integers(0, len(chain))), draw(st.sampled_from(["guard", "open-guard"]))
+        )
+    runs: list[list[list[Entry]]] = [[[draw(_step(chain, can_repeat=False))]]]
+    moves = st.sampled_from(["same turn", "next turn", "same turn", "next run"])
+    for move, step in draw(st.lists(st.tuples(moves, _step(chain, can_repeat=True)), max_size=5)):
+        if move == "next run" and len(runs) < MOST_RUNS:
+            runs.append([[step]])
+        elif move == "next turn" and len(runs[-1]) < MOST_TURNS:
+            runs[-1].append([step])
+        else:
+            runs[-1][-1].append(step)
+    via = draw(st.sampled_from(["wait_for", "resume", "restart"]))
+    return {"story": {"chain": chain, "runs": runs, "via": via}}

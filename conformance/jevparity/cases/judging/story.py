@@ -6,6 +6,9 @@ import msgspec
 
 from jevparity.cases.framework.settings import Route
 
+MOST_RUNS = 3
+MOST_TURNS = 4
+
 Link: TypeAlias = Literal["hook", "guard", "open-guard"]
 Says: TypeAlias = Literal["allow", "deny", "ask", "rewrite", "throw", "outage"]
 Answers: TypeAlias = Literal["approves", "declines", "puts-off", "approves-another", "throws"]
@@ -35,7 +38,7 @@ class Step(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 
 
 Turn: TypeAlias = Annotated[tuple[Step, ...], msgspec.Meta(min_length=1, max_length=6)]
-Run: TypeAlias = Annotated[tuple[Turn, ...], msgspec.Meta(min_length=1, max_length=4)]
+Run: TypeAlias = Annotated[tuple[Turn, ...], msgspec.Meta(min_length=1, max_length=MOST_TURNS)]
 
 
 class Story(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -45,7 +48,7 @@ class Story(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     """
 
     chain: Annotated[tuple[Link, ...], msgspec.Meta(min_length=1, max_length=5)]
-    runs: Annotated[tuple[Run, ...], msgspec.Meta(min_length=1, max_length=3)]
+    runs: Annotated[tuple[Run, ...], msgspec.Meta(min_length=1, max_length=MOST_RUNS)]
     via: Route | None = None
 
     def __post_init__(self) -> None:
