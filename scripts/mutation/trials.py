@@ -36,6 +36,7 @@ def workshop() -> Iterator[Path]:
         folder = Path(name)
         shutil.copytree(ROOT / "reference/jevjudge", folder / "jevjudge")
         shutil.copytree(ROOT / "drivers/reference", folder / "driver")
+        shutil.copy(ROOT / "drivers/pipes/python/pipe.py", folder / "driver")
         with subprocess.Popen(
             [sys.executable, HERE / "forkserver.py", folder],
             stdin=subprocess.DEVNULL,
@@ -68,17 +69,14 @@ async def _passes(session: Session, case: Case) -> bool:
     return all(result.outcome == "pass" for result in judged.results)
 
 
-async def baseline(folder: Path, known: Reach) -> tuple[list[Case], Reach]:
-    """The cases, and what each reaches. Those not `known` run on the reference, and must pass."""
+async def baseline(folder: Path) -> tuple[list[Case], Reach]:
+    """The cases, and what each reaches. They run on the reference itself, and must pass."""
     trace, reach = folder / "trace", {}
     async with _session(folder, trace=str(trace)) as session:
         if session.hello is None:
             raise SystemExit("the reference does not start")
         cases = suite(session.hello)
         for case in cases:
-            if case.name in known:
-                reach[case.name] = known[case.name]
-                continue
             trace.write_text("")
             if not await _passes(session, case):
                 raise SystemExit(f"the reference itself does not pass {case.name}")
