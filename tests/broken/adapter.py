@@ -2,12 +2,19 @@
 
 import runpy
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from jevparity.files import DRIVERS
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-from tests.broken.patches import PATCHES
+from tests.broken import rounds
+from tests.broken.patching import ALLOWED, BROKEN, HIDDEN
 
-PATCHES[sys.argv[1]].apply()
+name = sys.argv[1]
+if "/" in name:
+    rounds.load(name.partition("/")[0])
+else:
+    import_module("tests.broken.patches")
+(BROKEN | HIDDEN | ALLOWED)[name].apply()
 runpy.run_path(str(DRIVERS / "reference/adapter.py"), run_name="__main__")

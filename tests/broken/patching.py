@@ -8,6 +8,7 @@ breaks no patch; renaming one fails a quick test that names the patch.
 import functools
 import inspect
 import pkgutil
+import re
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, contextmanager
@@ -49,6 +50,9 @@ def allowed(apply):
 
 def _register(group, patch, name=None):
     name = name or patch.apply.__name__.replace("_", "-")
+    # Blind rounds never saw each other, so each has names of its own.
+    if found := re.search(r"round_\d+", patch.apply.__module__):
+        name = f"{found[0]}/{name}"
     assert name not in BROKEN | HIDDEN | ALLOWED, f"two patches are named {name}"
     group[name] = patch
     return patch.apply

@@ -127,14 +127,17 @@ def asking_skips_later_hooks():
         return ruling
 
 
-@breaks("guard.deny-only")
-def one_approval_for_all_hooks():
+@hides("pathb.approval-scope", "guard.deny-only", "guard.bands", "guard.failure", "pathb.halt")
+def a_denial_waives_the_next_calls_second_request():
     @around("approvals.unanswered")
     def unanswered(original, ruling, call, progress):
-        return original(replace(ruling, requests=ruling.requests[:1]), call, progress)
+        follows_a_denial = "error: denied" in str(progress.messages[-1].get("content"))
+        if follows_a_denial and ruling.askers.get(0, (0,))[0] == 1:
+            ruling = replace(ruling, requests=ruling.requests[:1])
+        return original(ruling, call, progress)
 
 
-@hides("guard.deny-only", "guard.bands", "guard.failure")
+@breaks("guard.deny-only", "guard.bands", "guard.failure")
 def fourth_hook_unheard():
     @around("hooks.hear_all")
     def hear_all(original, hooks, call):

@@ -129,8 +129,11 @@ def retry_after_in_ms():
 
 
 @breaks("retry.after-odd")
-def retry_after_is_parsed_blindly():
-    put("net.refusals._seconds_until", lambda header: float(header) if header else None)
+def a_huge_delay_wraps_round_to_none():
+    @around("net.refusals.retry_after")
+    def retry_after(original, headers):
+        seconds = original(headers)
+        return 0 if seconds and seconds * 1000 >= 2**31 else seconds
 
 
 @breaks("retry.budget")
