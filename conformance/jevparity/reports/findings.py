@@ -103,6 +103,11 @@ def findings_of(port: PortReport, policy: Policy) -> list[Finding]:
     return sorted(findings, key=lambda finding: finding.urgency)
 
 
+def likeliest_first(result: Result) -> tuple[bool, int]:
+    """A key to sort by. A case about the requirement comes before one that came across it."""
+    return result.incidental, likelihood_rank(result.case)
+
+
 def counted_as(result: Result) -> str:
     """Its outcome, with deliberate failures apart from other known ones."""
     return "deliberate" if result.outcome == "known" and result.deliberate else result.outcome
@@ -146,8 +151,7 @@ def _identity(port: PortReport, result: Result) -> str:
 
 
 def _finding(port: PortReport, policy: Policy, identity: str, results: list[Result]) -> Finding:
-    # A case that is about the requirement shows it better than one that came across it.
-    results = sorted(results, key=lambda r: (r.incidental, likelihood_rank(r.case)))
+    results = sorted(results, key=likeliest_first)
     example = results[0]
     is_error, gated = example.outcome == "error", is_gated(port, example)
     subject = "error" if is_error else slug(example.requirement)
