@@ -44,7 +44,9 @@ def main(reports: tuple[Path, ...]) -> None:
 
 def take_picture(chromium: str) -> None:
     """The scoreboard as the site shows it, down to the end of its first table."""
-    subprocess.run([sys.executable, "-m", "zensical", "build", "--clean"], cwd=ROOT, check=True)
+    build = [sys.executable, "-m", "zensical", "build", "--clean"]
+    if subprocess.run(build, cwd=ROOT, check=False).returncode:
+        raise click.ClickException("the site did not build, so the picture is as it was")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1366, "height": 1400})

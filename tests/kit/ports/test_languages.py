@@ -93,7 +93,7 @@ def test_explain_gives_a_new_languages_advice(checkout):
 
 
 def test_the_manual_shows_a_new_languages_recipe(checkout):
-    page = "from scripts.docs_hook import *; print(on_page_markdown('<!-- recipes -->'))"
+    page = "from scripts.docs_hook import *; print(recipes())"
     assert '"drivers/sample-pidgin/language/recipe.pidgin"' in python(checkout, "-c", page)
 
 

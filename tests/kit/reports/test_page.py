@@ -68,7 +68,8 @@ def test_every_link_has_its_target_and_every_failing_cell_a_link(page):
 
 
 @pytest.mark.parametrize(
-    "link", ["#answers a[href*=deny-only]", "#checks .fail a[href*=deny]", "#matrix a[href*=deny-only]"]
+    "link",
+    ["#answers a[href*=deny-only]", "#checks .fail a[href*=deny]", "#matrix a[href*=deny-only]"],
 )
 def test_a_key_opens_a_finding_whose_address_survives_a_reload(page, link):
     page.locator(link).press("Enter")

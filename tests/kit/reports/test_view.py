@@ -11,6 +11,7 @@ from jevparity.reports.glossary import REPORT_TERMS
 from jevparity.reports.headline import MAY_SHIP, Answer
 from jevparity.reports.view import view_of
 from jevparity.results import Result
+from tests.growth import lines_run
 from tests.stored.runs import ruled, stored_run, turn
 
 
@@ -96,3 +97,17 @@ def test_thirty_failing_ports_fit_a_comment_with_every_link_whole(tmp_path):
     assert len(links) >= 30
     for file, anchor in links:
         assert f'id="{anchor}"' in (tmp_path / (file or "verdict.md")).read_text()
+
+
+@pytest.mark.slow
+def test_ten_times_the_ports_take_no_more_than_ten_times_the_work():
+    def work_for(count):
+        report = turn(stored_run("typesafe-js"), "request.shape")
+        [port] = report.ports
+        port.results = [result for result in port.results if result.case == "fixture/base"]
+        report.ports = [replace(port, name=f"sdk-{number}") for number in range(count)]
+        ruling = decide(report, Policy())
+        return lines_run(lambda: "".join(output.page(view_of(report, ruling))))
+
+    work_for(1)  # Compiles the templates.
+    assert work_for(300) <= 10 * work_for(30)
