@@ -62,11 +62,15 @@ def new_client(dialect, chat):
 
 
 def new_tool(spec, approval_mode):
-    async def call(command: str) -> str:
-        return await halting.run_tool(spec, {"command": command})
+    async def call(**arguments):
+        return await halting.run_tool(spec, arguments)
 
     return sdk.tool(
-        call, name=spec["name"], description=spec["description"], approval_mode=approval_mode
+        call,
+        name=spec["name"],
+        description=spec["description"],
+        schema=halting.PARAMETERS,
+        approval_mode=approval_mode,
     )
 
 

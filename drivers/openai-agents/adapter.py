@@ -35,11 +35,11 @@ LOOPS = {
 
 
 def new_tool(spec, hooks):
-    async def run(command: str) -> str:
-        return await halting.run_tool(spec, {"command": command})
+    async def call(_context, arguments):
+        return await halting.run_tool(spec, arguments)
 
-    tool = sdk.function_tool(
-        run, name_override=spec["name"], description_override=spec["description"]
+    tool = sdk.FunctionTool(
+        spec["name"], spec["description"], halting.PARAMETERS, call, strict_json_schema=False
     )
     if not hooks:
         return tool

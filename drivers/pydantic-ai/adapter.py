@@ -57,10 +57,10 @@ def new_model(dialect, chat):
 
 
 def new_tool(spec):
-    async def call(command: str, **more) -> str:
-        return await halting.run_tool(spec, {"command": command, **more})
+    async def call(**arguments):
+        return await halting.run_tool(spec, arguments)
 
-    return sdk.Tool(call, name=spec["name"], description=spec["description"])
+    return sdk.Tool.from_schema(call, spec["name"], spec["description"], halting.PARAMETERS)
 
 
 def new_hook(spec):

@@ -15,6 +15,13 @@ from typing import Any, Protocol
 import pipe
 from pipe import Json
 
+PARAMETERS = {
+    "type": "object",
+    "properties": {"command": {"type": "string"}},
+    "additionalProperties": True,
+}
+"""Each tool's schema. It takes any arguments, so that only a hook stands in a call's way."""
+
 
 class Run(Protocol):
     async def start(self, prompt: str) -> None: ...
@@ -80,5 +87,5 @@ async def ruling(hook: Json, name: str, arguments: Any) -> Json:
     return await asyncio.to_thread(pipe.ruling, hook, name, parsed(arguments))
 
 
-async def run_tool(tool: Json, arguments: Json) -> str:
-    return await asyncio.to_thread(pipe.post, tool["url"], arguments)
+async def run_tool(tool: Json, arguments: Any) -> str:
+    return await asyncio.to_thread(pipe.post, tool["url"], parsed(arguments))
