@@ -108,6 +108,8 @@ class Tagging:
 def question(wire: Json) -> Any:
     instructions, criteria = wire["instructions"], wire.get("criteria")
     if wire["type"] == "noul":
+        if criteria is not None and len(criteria) == 1:
+            raise pipe.Unrepresentable("NoulCriteria always has a string for both sides")
         return tn.NoulQuestion(
             instructions, None if criteria is None else tn.NoulCriteria(**criteria)
         )
@@ -123,7 +125,8 @@ def questions(encoded: Any) -> Json:
 def decision(wire: Json) -> Any:
     types = {"noul": tn.NoulAnswer, "choice": tn.ChoiceAnswer, "score": tn.ScoreAnswer}
     answers = {key: types[answer["type"]](**answer) for key, answer in wire["answers"].items()}
-    return tn.Decision(wire["model"], answers, tn.ClassifierUsage(**wire["usage"]))
+    usage = tn.ClassifierUsage(**wire["usage"])
+    return tn.Decision(wire["model"], answers, usage, wire.get("calibrated", True))
 
 
 def chat(spec: Json, style: str = "openai") -> Json:
@@ -181,7 +184,8 @@ def new_classifier(spec: Json) -> Any:
 
 async def evaluate(message: Json) -> Json:
     client = classifier(message["classifier"])
-    state, asked = value(message["state"]), questions(message["questions"])
+    state = pipe.owned(message, "state", value(message["state"]))
+    asked = pipe.owned(message, "questions", questions(message["questions"]))
     for variables in message.get("rounds", [{}]):
         os.environ.update(variables)
         with pipe.watching(message, state, asked):
@@ -289,16 +293,17 @@ async def new_agent(message: Json) -> Start:
         shared = llm | {"hooks": wider, "wait_for": wait_for}
         return partial(result_of_loop, agents.Agent("worker", **options).loop(shared, toolkit))
     client = tn.create_client(**llm, hooks=options["hooks"], wait_for=wait_for)
-    if loop["streams"]:
-        return partial(result_of_stream, client, toolkit)
-    return partial(client.run, toolkit=toolkit)
+    run = partial(result_of_stream, client) if loop["streams"] else client.run
+    return partial(
+        agents.run_gated, partial(run, toolkit=toolkit), completion=options["completion"]
+    )
 
 
 async def result_of_loop(loop: Any, prompt: str) -> Any:
     return (await loop.run(prompt)).result
 
 
-async def result_of_stream(client: Any, toolkit: Any, prompt: str) -> Any:
+async def result_of_stream(client: Any, prompt: str, toolkit: Any) -> Any:
     *_, done = [event async for event in client.stream(prompt, toolkit)]
     return done["result"]
 

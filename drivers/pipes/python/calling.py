@@ -52,8 +52,10 @@ class Evaluate:
                 await closing.enter_async_context(client)
             elif "keep" not in spec and isinstance(client, AbstractContextManager):
                 closing.enter_context(client)
-            state, asked = pipe.value(message["state"]), pipe.value(message["questions"])
-            questions = {key: self.question(wire) for key, wire in asked.items()}
+            state = pipe.owned(message, "state", pipe.value(message["state"]))
+            asked = pipe.value(message["questions"])
+            typed = {key: self.question(wire) for key, wire in asked.items()}
+            questions = pipe.owned(message, "questions", typed)
             with pipe.watching(message, state, questions):
                 result = self.ask(client, state, questions)
                 if inspect.isawaitable(result):
