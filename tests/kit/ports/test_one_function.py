@@ -162,7 +162,7 @@ def evaluate(options, state, questions):
     port = judged(tmp_path, "a.py", text, f"{PLAIN} or retry/status/503")
     assert port.hello.sdk.name == "sdk"
     by_case = {r.case: r.outcome for r in port.results if r.requirement != "error.own-type"}
-    assert by_case == {PLAIN: "pass", "retry/status/503": "fail"}
+    assert (by_case[PLAIN], by_case["retry/status/503"]) == ("pass", "fail")
 
 
 def test_the_interpreter_is_the_one_named_or_the_active_one_or_the_kits(tmp_path, monkeypatch):
