@@ -65,8 +65,11 @@ function newClassifier(spec) {
 async function evaluate(message) {
   // YOUR SDK: call it, and return its Decision in the shape of a System One reply.
   const client = classifier(message.classifier);
-  const inputs = [value(message.state), questions(message.questions)];
-  const decision = await pipe.watching(message, inputs, () => client.evaluate(...inputs));
+  const state = pipe.owned(message, "state", value(message.state));
+  const asked = pipe.owned(message, "questions", questions(message.questions));
+  const decision = await pipe.watching(message, [state, asked], () =>
+    client.evaluate(state, asked),
+  );
   const { inputTokens, outputTokens } = decision.usage;
   return { ...decision, usage: { input_tokens: inputTokens, output_tokens: outputTokens } };
 }

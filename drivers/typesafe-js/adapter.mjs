@@ -1,6 +1,6 @@
 // The adapter for @typesafe-ai/sdk, which is installed in the folder given as the argument.
 import { createRequire } from "node:module";
-import { kept, serve, value, watching } from "../pipes/js/pipe.mjs";
+import { kept, owned, serve, value, watching } from "../pipes/js/pipe.mjs";
 
 const require = createRequire(`${process.argv[2]}/`);
 const sdk = require("@typesafe-ai/sdk");
@@ -39,7 +39,10 @@ async function evaluate(message) {
   const asked = Object.entries(value(message.questions)).map(
     ([key, { type, instructions, criteria }]) => [key, sdk[type](instructions, criteria)],
   );
-  const request = { state: value(message.state), questions: Object.fromEntries(asked) };
+  const request = {
+    state: owned(message, "state", value(message.state)),
+    questions: owned(message, "questions", Object.fromEntries(asked)),
+  };
   const found = await watching(message, request, () => client.systemOne(request));
   return { model: found?.model, answers: found?.answers, usage: found?.usage };
 }

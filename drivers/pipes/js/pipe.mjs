@@ -42,6 +42,14 @@ export function kept(spec, build) {
   return memory.get(spec.keep);
 }
 
+/** With `in_place`, the object that the last call was given under this name, refilled. */
+export function owned(message, name, given) {
+  if (!message.in_place || given?.constructor !== Object) return given;
+  const container = kept({ keep: `the host's ${name}` }, () => ({}));
+  for (const key of Object.keys(container)) delete container[key];
+  return Object.defineProperties(container, Object.getOwnPropertyDescriptors(given));
+}
+
 /** Awaits `call()`, and tells the kit if that altered the `inputs` that the caller passed in. */
 export async function watching(message, inputs, call) {
   if (message.classifier.keep === undefined) return call();

@@ -1,5 +1,5 @@
 // The adapter for your System One client. It only translates: it sorts, checks and retries nothing.
-import { kept, serve, value, watching } from "./pipe.mjs";
+import { kept, owned, serve, value, watching } from "./pipe.mjs";
 // YOUR SDK: import it here.
 
 function hello() {
@@ -27,7 +27,7 @@ async function decide(client, state, questions) {
 
 async function evaluate(message) {
   const client = kept(message.classifier, () => newClient(message.classifier));
-  const inputs = [value(message.state), value(message.questions)];
+  const inputs = ["state", "questions"].map((name) => owned(message, name, value(message[name])));
   return watching(message, inputs, () => decide(client, ...inputs));
 }
 
