@@ -151,7 +151,8 @@ class Run:
         except ChatClientException:
             if not self._recovers:
                 raise
-            await self._try(said)  # The session remembers which tools have run.
+            # The session, or the service behind it, holds the results of the tools that have run.
+            await self._try("Go on.")
 
     async def _try(self, said):
         running = self._agent.run(said, session=self._session, stream=self._streams)

@@ -18,46 +18,64 @@ MODELS = {
     "openai-responses": sdk.OpenAIResponsesModel,
     "openai-chat": sdk.OpenAIChatCompletionsModel,
 }
+WAYS = {
+    "approval": {
+        "description": "a tool's needs_approval and one tool input guardrail",
+        "any_length": False,  # A tool has one needs_approval.
+    },
+    "guardrails": {
+        "description": "a list of tool input guardrails",
+        "verdicts": ["allow", "deny"],
+        "resume": False,
+        "durable": False,
+    },
+}
 LOOPS = {
-    dialect + suffix: {
-        "name": dialect + suffix,
-        "description": f"Runner.{entry} on {model.__name__}, with a tool's needs_approval and "
-        "tool_input_guardrails",
+    f"{way}-{dialect}{suffix}": {
+        **WAYS[way],
+        "description": f"Runner.{entry} on {model.__name__}, with {WAYS[way]['description']}",
         "dialect": dialect,
         "streams": entry == "run_streamed",
         "inline": False,
-        "any_length": False,  # A tool has one needs_approval.
         "requests": "anonymous",  # RunState.approve takes the item itself.
     }
+    for way in WAYS
     for dialect, model in MODELS.items()
     for entry, suffix in [("run", ""), ("run_streamed", "-streamed")]
 }
 
 
-def new_tool(spec, hooks):
-    async def call(_context, arguments):
-        return await halting.run_tool(spec, arguments)
-
-    tool = sdk.FunctionTool(
-        spec["name"], spec["description"], halting.PARAMETERS, call, strict_json_schema=False
-    )
-    if not hooks:
-        return tool
-    [hook] = hooks
-
-    async def needs_approval(_context, arguments, _call_id):
-        return (await halting.ruling(hook, tool.name, arguments))["verdict"] == "ask"
-
+def as_guardrail(hook):
     @sdk.tool_input_guardrail
     async def guardrail(data):
-        said = await halting.ruling(hook, tool.name, data.context.tool_arguments)
+        said = await halting.ruling(hook, data.context.tool_name, data.context.tool_arguments)
         if said["verdict"] == "deny":
             return sdk.ToolGuardrailFunctionOutput.reject_content(said["reason"])
         return sdk.ToolGuardrailFunctionOutput.allow()
 
-    tool.needs_approval = needs_approval
-    tool.tool_input_guardrails = [guardrail]
-    return tool
+    return guardrail
+
+
+def new_tool(spec, message):
+    hooks = message["hooks"]
+
+    async def call(_context, arguments):
+        return await halting.run_tool(spec, arguments)
+
+    async def needs_approval(_context, arguments, _call_id):
+        [hook] = hooks
+        return (await halting.ruling(hook, spec["name"], arguments))["verdict"] == "ask"
+
+    may_ask = hooks and message["composition"].startswith("approval")
+    return sdk.FunctionTool(
+        spec["name"],
+        spec["description"],
+        halting.PARAMETERS,
+        call,
+        strict_json_schema=False,
+        needs_approval=needs_approval if may_ask else False,
+        tool_input_guardrails=[as_guardrail(hook) for hook in hooks],
+    )
 
 
 def new_agent(message):
@@ -66,7 +84,7 @@ def new_agent(message):
         base_url=chat["base_url"], api_key=os.environ[chat["api_key_env"]], http_client=HTTP
     )
     model = MODELS[LOOPS[message["composition"]]["dialect"]](chat["model"], client)
-    tools = [new_tool(spec, message["hooks"]) for spec in message.get("tools", [])]
+    tools = [new_tool(spec, message) for spec in message.get("tools", [])]
     return sdk.Agent(name="worker", model=model, tools=tools)
 
 
@@ -115,7 +133,8 @@ class Run:
 
 
 def hello(_message):
-    return halting.handshake("openai-agents", sdk, list(LOOPS.values()))
+    compositions = [{"name": name, **loop} for name, loop in LOOPS.items()]
+    return halting.handshake("openai-agents", sdk, compositions)
 
 
 def agent(message):

@@ -40,13 +40,13 @@ class Run(Protocol):
 
 
 def handshake(package: str, module: ModuleType, compositions: list[Json], *more: str) -> Json:
-    """For an SDK whose every loop can be resumed, in this process or in another."""
+    """A loop can be resumed, in this process or in another, unless its composition says not."""
     return {
         "protocol": 1,
         "sdk": {"name": package, "version": metadata.version(package), "location": module.__file__},
         "runtime": f"Python {platform.python_version()}",
         "capabilities": ["host.loop", "host.resume", "host.durable", "scenarios", *more],
-        "compositions": [{**loop, "resume": True, "durable": True} for loop in compositions],
+        "compositions": [{"resume": True, "durable": True, **loop} for loop in compositions],
     }
 
 
