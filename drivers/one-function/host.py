@@ -110,6 +110,8 @@ def evaluate(message: dict) -> dict:
     spec = message["classifier"]
     # Through JSON, so that the values are plain ones and none is an enum.
     state, questions = json.loads(json.dumps(pipe.value([message["state"], message["questions"]])))
+    state = pipe.owned(message, "state", state)
+    questions = pipe.owned(message, "questions", questions)
     with typos_as_our_own():
         options = dict(pipe.kept(spec, lambda: options_for(spec)))
         with pipe.watching(message, state, questions):
