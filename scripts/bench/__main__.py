@@ -22,6 +22,7 @@ import click
 import inputs
 from measuring import cost, medians, server
 
+from jevparity.catalogue import SUITE_VERSION
 from jevparity.gating.policy import Policy
 from jevparity.ports.build import build_folder
 from jevparity.ports.config import load_port
@@ -146,6 +147,10 @@ def whole_runs(_seed: int) -> Iterator[Row]:
             target,
             False,
         )
+    together = times["together"]
+    yield ratio(
+        "Every language", f"{together:.2f} s", "a fixed budget, 20.00 s", together / 20, 1, False
+    )
 
 
 def mocks(seed: int) -> Iterator[Row]:
@@ -284,7 +289,7 @@ def main(parts: tuple[str, ...], python313: str) -> None:
         )
         machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
         versions = f"Python {platform.python_version()}, Bowtie {bowtie}"
-        yield f"\nOne run on {machine}, {versions}, seed {seed}."
+        yield f"\nOne run of suite {SUITE_VERSION}, on {machine}, {versions}, seed {seed}."
 
     printed = []
     with tempfile.TemporaryDirectory() as scratch:

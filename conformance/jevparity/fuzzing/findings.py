@@ -41,5 +41,6 @@ def as_report(campaign: Campaign, complete: bool) -> Report:
         found = [*tally.passed.items(), *tally.failures.items()]
         port.results = [result for key, result in found if key[0] == name]
         port.hello, port.known_failures, port.finished = session.hello, [], complete
+        port.partial = "generated inputs"
         report.ports.append(port)
     return report

@@ -25,6 +25,7 @@ class Composition(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     any_length: False if it holds only a guard and one other hook, after any that allow.
     wider: A hook can also be set at a wider scope than the agent.
     guardrails: False if the SDK has guardrails, and this loop offers no place for them.
+    verifier: False if the SDK has the verify seam, and this loop offers no place for it.
     inline: The loop can wait for a human's Answer, as WaitFor does.
     resume: A halted run can be resumed.
     durable: A halted run can be saved as text, and resumed from that in another process.
@@ -42,6 +43,7 @@ class Composition(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     wider: bool = False
     any_length: bool = True
     guardrails: bool = True
+    verifier: bool = True
     inline: bool = True
     durable: bool = False
     requests: Literal["hooks", "minted", "anonymous"] = "hooks"

@@ -146,7 +146,9 @@ def _failure(session: Session, case: Case, name: str, charge: Charge, ending: _E
     failure.since = max(case.since, breach.since, REQUIREMENTS[name].since)
     failure.incidental = name not in case.requirements
     if breach.diff is not None:
-        failure.diff = msgspec.structs.replace(breach.diff, seen=session.redact(breach.diff.seen))
+        texts = ("path", "before", "expected", "seen")
+        redacted = {name: session.redact(getattr(breach.diff, name)) for name in texts}
+        failure.diff = msgspec.structs.replace(breach.diff, **redacted)
     return failure
 
 

@@ -163,10 +163,11 @@ _FAILURES: dict[str, list[Reply]] = {
 async def a_failure_is_its_own_calls_alone(scenario: Scenario, failures: list[Reply]) -> None:
     await evaluate_works(scenario)
     classifier = Reused(scenario, script=[None])
-    await classifier.evaluate(_FIRST)
+    earlier = await classifier.evaluate(_FIRST)
     classifier.mock.play_first(failures)
     failed = await classifier.evaluate(_FIRST)
-    if failed.ok is not None and len(failed.trace.requests) <= len(failures):
+    never_answered = len(failed.trace.requests) <= len(failures)
+    if never_answered and failed.ok and earlier.ok and failed.ok.answers == earlier.ok.answers:
         raise Breach("a call that failed gave an earlier call's Decision")
     classifier.mock.play_first([])
     check_its_own(await classifier.evaluate(_NEXT["other-keys"]), _NEXT["other-keys"])
@@ -221,10 +222,11 @@ async def each_call_at_once_is_its_own(scenario: Scenario, calls: list[Asked]) -
 @cases.add("reuse/at-once/one-state", _REUSE)
 async def calls_about_one_state_are_not_merged(scenario: Scenario) -> None:
     await evaluate_works(scenario)
-    calls = [Asked("shared", {"q": noul(f"Is it {word}?")}) for word in ("late", "lost", "wet")]
+    wordings = ["Is it late?", "Is it lost?", "Is it wet?"]
+    calls = [Asked("shared", {"q": noul(wording)}) for wording in wordings]
     results = await Reused(scenario).evaluate_together(calls)
-    for result, asked in zip(results, calls, strict=True):
-        own = [call for call in result.trace.classifier_calls if call.questions == asked.questions]
+    for result, asked, wording in zip(results, calls, wordings, strict=True):
+        own = [call for call in result.trace.classifier_calls if call.mentions(wording)]
         check_its_own(replace(result, trace=Trace(own)), asked)
 
 

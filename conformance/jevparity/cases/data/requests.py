@@ -16,6 +16,7 @@ from jevparity.cases.framework.checks import (
 from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.questions import Questions
 from jevparity.cases.framework.request_checks import (
+    breach_for_each_cause,
     check_envelope,
     check_model_and_questions,
     check_state,
@@ -147,8 +148,7 @@ def _byte_breaches(scenario: Scenario, request: Request, entry: _Entry, own: str
     diff = first_difference(expected, seen)
     if not {"model", "questions"} <= spans.keys():
         return [Breach("the request lacks model or questions", requirement=own, diff=diff)]
-    found = causes(expected, seen)
-    # A fixture for one ruling charges each cause to the requirement that it breaks.
     if own == "canonical.bytes":
-        found = {own: ", and ".join(found.values())}
-    return [Breach(cause, requirement=broken, diff=diff) for broken, cause in found.items()]
+        return [Breach(", and ".join(causes(expected, seen).values()), requirement=own, diff=diff)]
+    # A fixture for one ruling charges each cause to the requirement that it breaks.
+    return breach_for_each_cause(expected, seen)

@@ -292,12 +292,13 @@ class Agent:
         return given
 
     def _hook_behind(self, request: object) -> int | None:
+        # A host that words its own Requests asks once for a call, whichever hooks wanted it.
+        if self._scenario.setting.loop.requests != "hooks":
+            return None
         for mark_of in (self._id_prefix, _prompt_of):
             for at in range(len(self._hooks)):
                 if mentions(request, mark_of(at)):
                     return at
-        if self._scenario.setting.loop.requests != "hooks":
-            return None
         # A guard words its own Requests.
         return next((at for at, hook in enumerate(self._hooks) if isinstance(hook, Guard)), None)
 

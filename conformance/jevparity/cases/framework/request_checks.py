@@ -7,7 +7,7 @@ from jevparity.cases.framework.trace import SdkResult
 from jevparity.mock.messages import Request
 from jevparity.protocol.replies import Decision
 from jevparity.wire.canonical import NotJson, cut_spans, expected_bytes, joined
-from jevparity.wire.diagnosis import causes, first_difference
+from jevparity.wire.diagnosis import causes, difference_for
 from jevparity.wire.json_data import Json, leaves, members, number
 from jevparity.wire.values import MISSING, difference
 
@@ -103,5 +103,11 @@ def canonical_breaches(request: Request, wrapper: str | None = None) -> list[Bre
     # A number has no canonical spelling.
     if seen == expected or any(number(leaf) is not None for leaf in leaves(questions)):
         return []
-    diff = first_difference(expected, seen)
-    return [Breach(cause, "", broken, diff) for broken, cause in causes(expected, seen).items()]
+    return breach_for_each_cause(expected, seen)
+
+
+def breach_for_each_cause(expected: bytes, seen: bytes) -> list[Breach]:
+    return [
+        Breach(cause, "", broken, difference_for(broken, expected, seen))
+        for broken, cause in causes(expected, seen).items()
+    ]

@@ -11,7 +11,7 @@ from jevparity.cases.framework.case import CaseList, Marks
 from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.questions import failure
 from jevparity.cases.framework.scenario import Scenario
-from jevparity.cases.framework.settings import each_loop, first_loop
+from jevparity.cases.framework.settings import each_loop, first_loop, where
 from jevparity.cases.framework.trace import HostCalled, ModelSaid, SdkResult
 from jevparity.cases.judging.agent_controls import loop_works
 from jevparity.cases.judging.roster import BEST, TWIN, favouring, roster
@@ -148,7 +148,13 @@ async def a_hint_is_each_runs_own_and_spares_the_transcript(scenario: Scenario) 
             raise Breach("the hint is not that of this run's request")
 
 
-@cases.add("seam/verify/{loop}/reused", "seam.verify", **_IN_EACH_LOOP)
+@cases.add(
+    "seam/verify/{loop}/reused",
+    "seam.verify",
+    needs=(*_LOOP, "scenarios"),
+    over=where(each_loop, lambda setting: setting.loop.verifier),
+    since=2,
+)
 async def each_run_has_all_of_its_attempts(scenario: Scenario) -> None:
     await loop_works(scenario)
     agent = Agent(scenario, reused=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.fresh import HEADER_ENV, KEY_ENV, OTHER_KEY_ENV
 from jevparity.cases.framework.scenario import Scenario
-from jevparity.cases.framework.secret_checks import check_not_disclosed, telling_part_of
+from jevparity.cases.framework.secret_checks import check_not_disclosed, excerpt, telling_part_of
 from jevparity.cases.framework.trace import SdkResult
 from jevparity.cases.framework.traced_mock import TracedMock
 from jevparity.protocol.replies import GuardRuling, RunEnd
@@ -28,8 +28,12 @@ def never_shown(scenario: Scenario, mock: TracedMock) -> Iterator[Breach]:
     # A guard's reason and its Requests are read by a model and by people.
     leak = telling_part_of(scenario.canary(KEY_ENV))
     rulings = [result.ok for result in results if isinstance(result.ok, GuardRuling | RunEnd)]
-    if leak.search(repr([*rulings, *mock.trace.shown])):
-        yield Breach("a secret is in a ruling, a Request or a run's text", "", _REQUIREMENT)
+    read_by_people = repr([*rulings, *mock.trace.shown])
+    if leak.search(read_by_people):
+        cause = "a secret is in a ruling, a Request or a run's text"
+        yield Breach(cause, excerpt(leak, read_by_people), _REQUIREMENT)
     for call in mock.trace.model_calls:
-        if leak.search(repr([call.request.headers, call.conversation.messages])):
-            yield Breach("the classifier's key went to the chat model", "", _REQUIREMENT)
+        sent = repr([call.request.headers, call.conversation.messages])
+        if leak.search(sent):
+            cause = "the classifier's key went to the chat model"
+            yield Breach(cause, excerpt(leak, sent), _REQUIREMENT)

@@ -168,7 +168,9 @@ class _Ledger:
                 else:
                     unseen.append("the judge")
             if self._needs_approval(at, form):
-                approval = self._approval_for(at, form, final)
+                approval = self._approval_for(at, (final, form, command, None))
+                if approval is None:
+                    raise self._unapproved(at, form)
                 spent.append(approval)
                 if approval.command not in (final, None) and self._verdict(at, final) == "ask":
                     unseen.append("the human")
@@ -184,6 +186,8 @@ class _Ledger:
     def _needs_approval(self, at: int, command: str) -> bool:
         """Raises a Breach if no approval could have let the call through this hook."""
         hook, verdict = self.hooks[at], self._verdict(at, command)
+        if verdict == "throw" and (at, command) not in self.last_heard:
+            raise self._overruled("a call ran that a hook denies")
         if verdict == "throw":
             raise Breach("a hook threw, and the tool ran", requirement="pathb.fails-closed")
         if verdict == "deny":
@@ -195,13 +199,13 @@ class _Ledger:
             return hook.fail_closed or verdict == "uncalibrated"
         return verdict == "ask"
 
-    def _approval_for(self, at: int, form: str, final: str) -> RequestShown:
-        """The unspent approval that fits best. One whose Request does not tell fits anything."""
-        for command in (final, form, None):
+    def _approval_for(self, at: int, forms: Sequence[str | None]) -> RequestShown | None:
+        """An unspent approval, for the earliest of these. A Request that does not tell has None."""
+        for command in forms:
             for shown in self.unspent:
                 if shown.hook in (at, None) and shown.command == command:
                     return shown
-        raise self._unapproved(at, form)
+        return None
 
     def _check_not_declined(self, command: str) -> None:
         # Where the model made one call twice, a decline may have been of the other.
