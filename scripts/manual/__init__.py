@@ -26,6 +26,11 @@ def _prose(line: str) -> str:
     return "".join(piece if at % 2 else text.markdown(piece) for at, piece in pieces)
 
 
+def _anchor(requirement_id: str) -> str:
+    """The address of a heading that is an id, on the site and on GitHub alike."""
+    return requirement_id.replace(".", "")
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     undefined=jinja2.StrictUndefined,
@@ -33,6 +38,11 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    md=text.markdown, prose=_prose, code=text.code, counted=text.counted, sentence=text.sentence
+    anchor=_anchor,
+    md=text.markdown,
+    prose=_prose,
+    code=text.code,
+    counted=text.counted,
+    sentence=text.sentence,
 )
 _TEMPLATES.globals.update(ADR_URL=ADR_URL)

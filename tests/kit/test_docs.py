@@ -110,9 +110,9 @@ def test_generated_files_are_current(monkeypatch):
 
 def test_each_ground_links_to_its_section():
     lines = (ROOT / "docs/requirements.md").read_text("utf-8").splitlines()
-    grounds = [line.split(" | ")[-1] for line in lines if line.startswith("| <a id=")]
+    grounds = [line for line in lines if line.startswith("Ground: ")]
     assert len(grounds) == len(REQUIREMENTS)
-    assert [cell for cell in grounds if not 0 < cell.count("](") == cell.count("#")] == []
+    assert [line for line in grounds if not 0 < line.count("](") == line.count("#")] == []
 
 
 def test_every_page_is_in_the_navigation_and_the_readme():

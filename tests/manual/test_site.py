@@ -44,11 +44,18 @@ def site(tmp_path_factory, sdks):
 
 
 @pytest.fixture(scope="module")
-def visit(site):
-    with chromium() as browser:
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(browser, site):
+    with browser.new_page() as page:
 
         def opened(name, viewport=WIDE, scheme="light"):
-            page = browser.new_page(viewport=viewport, color_scheme=scheme)
+            page.set_viewport_size(viewport)
+            page.emulate_media(color_scheme=scheme)
             page.goto((site / name).as_uri())
             return page
 
@@ -70,8 +77,13 @@ def test_the_api_reference_has_every_name(site):
 
 
 def test_no_requirement_id_is_broken_on_a_phone(visit):
-    ids = visit("requirements.html", NARROW).locator("td code")
-    assert set(ids.evaluate_all("(all) => all.map((id) => id.getClientRects().length)")) == {1}
+    count_lines = """(ids) => ids.map((id) => {
+        const range = document.createRange();
+        range.selectNode(id.firstChild);
+        return range.getClientRects().length;
+    })"""
+    ids = visit("requirements.html", NARROW).locator("article :is(h3, code)")
+    assert set(ids.evaluate_all(count_lines)) == {1}
 
 
 @pytest.mark.parametrize("name", ["scoreboard.html", "scoreboard/toolnexus-python.html"])
