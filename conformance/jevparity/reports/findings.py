@@ -64,7 +64,7 @@ class Finding:
             not self.blocking,
             example.outcome == "known",
             example.level != "MUST",
-            harm_rank(example.requirement),
+            *harm_rank(example.requirement),
             likelihood_rank(example.case),
         )
 

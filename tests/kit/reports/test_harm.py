@@ -2,13 +2,18 @@
 
 from jevparity.cases.suite import suite
 from jevparity.catalogue import REQUIREMENTS, matches
-from jevparity.reports.harm import HARMS, LIKELY
+from jevparity.reports.harm import HARMS, LIKELY, harm_of
 from tests.stored.runs import stored_run
 
 
 def test_every_requirement_has_a_harm():
-    patterns = [pattern for harm in HARMS for pattern in harm.requirements]
-    assert [name for name in REQUIREMENTS if not matches(name, patterns)] == []
+    topics = [topic for harm in HARMS for topic in harm.topics]
+    assert [r.id for r in REQUIREMENTS.values() if topics.count(r.topic) != 1] == []
+
+
+def test_a_new_requirement_takes_the_harm_of_its_topic(monkeypatch):
+    monkeypatch.setitem(REQUIREMENTS, "vault.sealed", REQUIREMENTS["request.auth"])
+    assert harm_of("vault.sealed").title == "A leak" != harm_of("request.auth").title
 
 
 def test_every_likely_case_exists():
