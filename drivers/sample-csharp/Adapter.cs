@@ -43,7 +43,7 @@ static object Hello() => new
     },
 };
 
-static Questions ToQuestions(JsonNode? encoded) =>
+static Dictionary<string, Question> ToQuestions(JsonNode? encoded) =>
     ((Map)Value(encoded)!).ToDictionary(pair => pair.Key, pair => ToQuestion((Map)pair.Value!));
 
 static Question ToQuestion(Map wire)
@@ -89,8 +89,8 @@ static async Task<object> Evaluate(JsonNode message)
 {
     // YOUR SDK: call it, and return its Decision in the shape of a System One reply.
     var classifier = ToClassifier(message["classifier"]!);
-    var state = Value(message["state"]);
-    var asked = ToQuestions(message["questions"]);
+    var state = StateOf(message);
+    var asked = Owned(message, "questions", ToQuestions(message["questions"]));
     var decision = await Evaluating(message, [state, asked.Keys, .. asked.Values], () => classifier.EvaluateAsync(state, asked));
     var answers = decision.Answers.ToDictionary(pair => pair.Key, object (pair) => pair.Value);
     return new { decision.Model, answers, decision.Usage, decision.Calibrated };

@@ -92,6 +92,23 @@ static class Pipe
     public static T Kept<T>(JsonNode? name, Func<T> build) =>
         name is null ? build() : (T)Memory.GetOrAdd((string)name!, new Lazy<object?>(() => build())).Value!;
 
+    /// <summary>The map that the last call had under this name, refilled, if the message asks that.</summary>
+    public static Dictionary<string, T> Owned<T>(JsonNode message, string name, Dictionary<string, T> given)
+    {
+        if ((bool?)message["in_place"] != true) return given;
+        var container = Kept($"the host's {name}", () => new Dictionary<string, T>());
+        container.Clear();
+        foreach (var (key, member) in given) container[key] = member;
+        return container;
+    }
+
+    /// <summary>The state to evaluate.</summary>
+    public static object? StateOf(JsonNode message) => Value(message["state"]) switch
+    {
+        Map members => Owned(message, "state", members),
+        var other => other,
+    };
+
     /// <summary>
     /// Makes the call once for each of the message's rounds, and gives the last result. It tells the
     /// kit if a kept classifier alters the inputs.

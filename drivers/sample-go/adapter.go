@@ -96,11 +96,15 @@ func newClassifier(spec classifierSpec) jev.Classifier {
 }
 
 func evaluate(m message) any {
-	client, state, asked := classifier(m.Classifier), value(m.State), questions(m.Questions)
-	return evaluating(m, []any{state, asked}, func() (jev.Decision, error) {
+	client, state, asked := classifier(m.Classifier), stateOf(m), owned(m, "questions", questions(m.Questions))
+	decision := evaluating(m, []any{state, asked}, func() (jev.Decision, error) {
 		// YOUR SDK: call it, and return its Decision in the shape of a System One reply.
 		return client.Evaluate(ctx, state, asked)
 	})
+	if m.InPlace {
+		defer clear(decision.Answers)
+	}
+	return snapshot(decision)
 }
 
 func rule(spec ruleSpec) jev.Rule {

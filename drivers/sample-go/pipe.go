@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"os"
 	"path"
@@ -36,6 +37,7 @@ type message struct {
 	State, Questions any
 	Rounds           []map[string]string
 	Client           string
+	InPlace          bool `json:"in_place"`
 
 	Items, Agents []itemSpec
 	Judges        []judgeSpec
@@ -184,6 +186,9 @@ func parse[T any](text []byte) (parsed T) {
 	return check(parsed, err)
 }
 
+// snapshot encodes a result now, so that no later change to it shows.
+func snapshot(result any) json.RawMessage { return check(json.Marshal(result)) }
+
 // value gives host data, from the protocol's form.
 func value(encoded any) any {
 	if list, ok := encoded.([]any); ok {
@@ -245,6 +250,26 @@ func kept[T any](name string, build func() T) T {
 	}
 	once, _ := memory.LoadOrStore(name, sync.OnceValue(build))
 	return once.(func() T)()
+}
+
+// owned gives the map that the last call had under this name, refilled, if the message asks that.
+func owned[M ~map[string]V, V any](m message, name string, given M) M {
+	if !m.InPlace {
+		return given
+	}
+	container := kept("the host's "+name, func() M { return M{} })
+	clear(container)
+	maps.Copy(container, given)
+	return container
+}
+
+// stateOf gives the state to evaluate.
+func stateOf(m message) any {
+	state := value(m.State)
+	if members, ok := state.(object); ok {
+		return owned(m, "state", members)
+	}
+	return state
 }
 
 var events struct {
@@ -386,7 +411,7 @@ func (s server[Own]) endingOf(m message) (ending object) {
 		panic("this adapter has no operation " + m.Op)
 	}
 	// Encoded here, so that a result which JSON cannot hold ends only this operation.
-	return object{"ok": json.RawMessage(check(json.Marshal(operation(m))))}
+	return object{"ok": snapshot(operation(m))}
 }
 
 func (s server[Own]) together(m message) any {

@@ -113,10 +113,15 @@ public final class Adapter {
   // YOUR SDK: call it, and return its Decision in the shape of a System One reply.
   private static Object evaluate(JsonNode message) {
     Classifier client = classifier(message);
-    Object state = Pipe.value(message.get("state"));
-    var asked = questions(message);
-    return Pipe.evaluating(
-        message, new Object[] {state, asked}, () -> client.evaluate(state, asked));
+    Object state = Pipe.stateOf(message);
+    var asked = Pipe.owned(message, "questions", questions(message));
+    var decision =
+        Pipe.evaluating(message, new Object[] {state, asked}, () -> client.evaluate(state, asked));
+    Object read = Pipe.snapshot(decision);
+    if (message.path("in_place").asBoolean()) {
+      decision.answers().clear();
+    }
+    return read;
   }
 
   // YOUR SDK: build its judges, and return the Verdict.

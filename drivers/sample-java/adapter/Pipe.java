@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -125,6 +126,28 @@ final class Pipe {
       }
       return (T) MEMORY.get(name.asText());
     }
+  }
+
+  /** The map that the last call had under this name, refilled, if the message asks that. */
+  static <K, V> Map<K, V> owned(JsonNode message, String name, Map<K, V> given) {
+    if (!message.path("in_place").asBoolean()) {
+      return given;
+    }
+    Map<K, V> container = kept(TextNode.valueOf("the host's " + name), LinkedHashMap::new);
+    container.clear();
+    container.putAll(given);
+    return container;
+  }
+
+  /** The state to evaluate. */
+  static Object stateOf(JsonNode message) {
+    Object state = value(message.get("state"));
+    return state instanceof Map<?, ?> members ? owned(message, "state", members) : state;
+  }
+
+  /** Writes a result now, so that no later change to it shows. */
+  static RawValue snapshot(Object result) {
+    return new RawValue(call(() -> JSON.writeValueAsString(result)));
   }
 
   /** Makes the call, and tells the kit if a kept classifier alters the inputs. */
@@ -273,7 +296,7 @@ final class Pipe {
           throw new UnsupportedOperationException("this adapter has no operation " + op);
         }
         // Written here, so that a result which JSON cannot hold ends only this operation.
-        return Map.of("ok", new RawValue(JSON.writeValueAsString(operation.apply(message))));
+        return Map.of("ok", snapshot(operation.apply(message)));
       } catch (Throwable e) {
         return Map.of("error", described(unwrapped(e)));
       }

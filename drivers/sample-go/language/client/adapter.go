@@ -18,9 +18,10 @@ func main() {
 }
 
 func hello(message) any {
+	// YOUR SDK: name it. Claim "wire.requests" in place of "wire" if it has no retries or timeout.
 	return object{
 		"protocol":     1,
-		"sdk":          object{"name": "your-sdk", "version": "0.0.0"}, // YOUR SDK: name it.
+		"sdk":          object{"name": "your-sdk", "version": "0.0.0"},
 		"runtime":      runtime.Version(),
 		"capabilities": []string{"wire", "scenarios", "reuse"},
 		"lacks":        object{"ordered-maps": "Go's maps have no order"},
@@ -37,7 +38,7 @@ func evaluate(m message) any {
 	spec := m.Classifier
 	sdk := kept(spec.Keep, func() client { return newClient(spec, os.Getenv(spec.APIKeyEnv)) })
 	// YOUR SDK: build its question types, from maps of "type", "instructions" and "criteria".
-	state, questions := value(m.State), value(m.Questions).(object)
+	state, questions := stateOf(m), owned(m, "questions", value(m.Questions).(object))
 	return evaluating(m, []any{state, questions}, func() (any, error) {
 		// YOUR SDK: call it, and return its Decision in the shape of a System One reply.
 		_ = sdk

@@ -15,10 +15,11 @@ public final class Adapter {
     Pipe.serve(System.in, operations, Pipe.NoOwnError.class, error -> 0);
   }
 
+  // YOUR SDK: name it. Claim "wire.requests" in place of "wire" if it has no retries or timeout.
   private static Object hello(JsonNode message) {
     return Map.of(
         "protocol", 1,
-        "sdk", Map.of("name", "your-sdk", "version", "0.0.0"), // YOUR SDK: name it.
+        "sdk", Map.of("name", "your-sdk", "version", "0.0.0"),
         "runtime", "Java " + Runtime.version(),
         "capabilities", List.of("wire", "scenarios", "reuse"),
         "lacks", Map.of("changeable-environment", "The JVM cannot change its own environment"));
@@ -34,9 +35,10 @@ public final class Adapter {
     JsonNode spec = message.get("classifier");
     String apiKey = System.getenv(spec.get("api_key_env").asText());
     var client = Pipe.kept(spec.path("keep"), () -> newClient(spec, apiKey));
-    Object state = Pipe.value(message.get("state"));
+    Object state = Pipe.stateOf(message);
     // YOUR SDK: build its question types, from maps of "type", "instructions" and "criteria".
-    var questions = Pipe.map(message.get("questions"), question -> Pipe.map(question, Pipe::value));
+    var built = Pipe.map(message.get("questions"), question -> Pipe.map(question, Pipe::value));
+    var questions = Pipe.owned(message, "questions", built);
     return Pipe.evaluating(
         message,
         new Object[] {state, questions},
