@@ -10,7 +10,10 @@ from jevparity.ports.toolchains import search_path
 from tests.support import Run, jevparity, need_port
 
 SAMPLES = [name for name in languages() if load_port(name).config.sample]
-CLAIMS = {"wire", "structured", "canonical", "static", "rules", "host", "guard"}
+CLAIMS = {
+    *("wire", "structured", "canonical", "static", "rules", "host", "guard"),
+    *("scenarios", "reuse", "host.durable", "guard.on", "guard.questions", "rules.hysteresis"),
+}
 
 
 @pytest.mark.slow

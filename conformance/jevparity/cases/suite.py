@@ -21,7 +21,7 @@ from jevparity.cases.client import (
 from jevparity.cases.data.loading import Fixture, load_fixtures
 from jevparity.cases.data.requests import MANDATED, request_case
 from jevparity.cases.framework.case import Case
-from jevparity.cases.framework.scenario import Scenario
+from jevparity.cases.framework.scenario import BYSTANDER_NEEDS, Scenario
 from jevparity.cases.framework.settings import NO_LOOP, guarded_loops_of
 from jevparity.cases.judging import (
     approvals,
@@ -52,6 +52,11 @@ _LOOPS = [guardrails, seams, pathb, approvals, guarded_loop]
 _NO_PLACE = ("a composition that can hold this chain",)
 _SWEPT = re.compile(r"retry/status/(?!40[08]|429|50[013]|529)\d+$")
 """The statuses of the sweep that a port's other clients are spared."""
+_UNTOUCHED_BY_OPTIONS = re.compile(
+    r"(fixture|request|limits|state|canonical|retry|reuse/(in-turn|after|at-once))/"
+    r"|secret/(?!.*redirect)"
+)
+"""Timeouts and redirects are left out, since a host's own transport has its say in them."""
 
 
 def suite(hello: Hello | None, own_fixtures: Iterable[Fixture] = ()) -> list[Case]:
@@ -64,6 +69,7 @@ def suite(hello: Hello | None, own_fixtures: Iterable[Fixture] = ()) -> list[Cas
     return [
         *on_a_client,
         *_on_other_clients(on_a_client, hello),
+        *_with_options(on_a_client, hello),
         *rules.table(),
         *(case for module in (*_JUDGES, *_LOOPS) for case in module.cases.for_port(hello)),
         *(case for case in fixtures if case.setting.loop is not NO_LOOP),
@@ -79,6 +85,16 @@ def _on_other_clients(cases: list[Case], hello: Hello | None) -> Iterator[Case]:
             if not _SWEPT.match(case.name):
                 setting = replace(case.setting, client=client)
                 yield replace(case, name=f"{case.name}@{client}", since=2, setting=setting)
+
+
+def _with_options(cases: list[Case], hello: Hello | None) -> Iterator[Case]:
+    """The cases again, with the options that often send a request down another path of the code."""
+    if hello is None or hello.features().issuperset(BYSTANDER_NEEDS):
+        for case in cases:
+            is_quick = not case.waits and not _SWEPT.match(case.name)
+            if is_quick and _UNTOUCHED_BY_OPTIONS.match(case.name):
+                setting = replace(case.setting, with_options=True)
+                yield replace(case, name=f"{case.name}@with-options", since=2, setting=setting)
 
 
 class _RuleFixture(msgspec.Struct):

@@ -18,7 +18,7 @@ from jevparity.cases.backends.emulation import (
 from jevparity.cases.framework.case import CaseList
 from jevparity.cases.framework.checks import check_refused, first_request
 from jevparity.cases.framework.endings import Breach, Inconclusive
-from jevparity.cases.framework.questions import PLAIN_QUESTIONS, choice, plain_answers
+from jevparity.cases.framework.questions import PLAIN_QUESTIONS, Questions, choice, plain_answers
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.mock.dialects.writing import INPUT_TOKENS, OUTPUT_TOKENS
 from jevparity.mock.messages import json_reply
@@ -81,28 +81,47 @@ async def a_confident_false_is_a_low_noul(scenario: Scenario) -> None:
 _MANY = {f"{KEY_PREFIX}-{at * 5 % 12}": choice([f"first-{at}", f"second-{at}"]) for at in range(12)}
 
 
-@cases.add("llm/schema/many-questions", "llm.schema", "llm.keys-hidden", since=2)
-async def each_answer_goes_back_under_its_own_key(scenario: Scenario) -> None:
+# Of one shape, so that what is kept from one would seem to fit the next.
+_ALONE = [{f"{KEY_PREFIX}-{at % 2}": choice([f"first-{at}", f"second-{at}"])} for at in range(3)]
+_IN_TURN: dict[str, list[Questions]] = {"many-questions": [_MANY], "lone-questions": [*_ALONE]}
+
+
+@cases.table("llm/schema/{row}", "llm.schema", "llm.keys-hidden", rows=_IN_TURN, since=2)
+async def each_answer_goes_back_under_its_own_key(
+    scenario: Scenario, in_turn: list[Questions]
+) -> None:
     await emulation_works(scenario)
     mock = scenario.mock()
     mock.play_model(ModelPlan().model(scenario))
-    state = {"parcel": [{"note": f"deep {scenario.fresh}"}]}
-    options = Options(style="llm", chat=scenario.chat(mock))
-    result = await scenario.evaluate(_MANY, state, options=options, mock=mock)
-    calls = result.trace.model_calls
-    if not calls:
-        raise Inconclusive("no chat call carried the state")
-    with scenario.judging("llm.keys-hidden"):
-        if any(call.carries(KEY_PREFIX) for call in calls):
-            raise Breach("the caller's question keys were sent to the model")
-    with scenario.judging("llm.schema"):
-        if len(calls) != 1 or not calls[0].carries(f"deep {scenario.fresh}"):
-            raise Breach("not one chat call for one evaluate")
-        if schema_of(calls[0].request) is None:
-            raise Breach("the call has no JSON schema")
-        for key, question in _MANY.items():
-            if member(result.ok and result.ok.answers, key, "choice") not in outcomes(question):
-                raise Breach("the Decision is not what the model answered", key)
+    note = f"deep {scenario.fresh}"
+    kept = scenario.keep("llm") if "scenarios" in scenario.features else None
+    options = Options(style="llm", chat=scenario.chat(mock), keep=kept)
+    for questions in in_turn:
+        state = {"parcel": [{"note": note}]}
+        result = await scenario.evaluate(questions, state, options=options, mock=mock)
+        calls = result.trace.model_calls
+        if not calls:
+            raise Inconclusive("no chat call carried the state")
+        with scenario.judging("llm.keys-hidden"):
+            if any(call.carries(KEY_PREFIX) for call in calls):
+                raise Breach("the caller's question keys were sent to the model")
+        with scenario.judging("llm.schema"):
+            if len(calls) != 1 or not calls[0].carries(note):
+                raise Breach("not one chat call for one evaluate")
+            if schema_of(calls[0].request) is None:
+                raise Breach("the call has no JSON schema")
+            for key, asked in questions.items():
+                if member(result.ok and result.ok.answers, key, "choice") not in outcomes(asked):
+                    raise Breach("the Decision is not what the model answered", key)
+
+
+@cases.add("llm/calibrated/many-options", "llm.calibrated", needs=("chunking",), since=2)
+async def a_choice_made_in_parts_is_no_better_calibrated(scenario: Scenario) -> None:
+    await emulation_works(scenario)
+    plan = ModelPlan((*(f"desk-{at}" for at in range(300)), "shipping"))
+    result = (await emulate(scenario, plan)).result
+    if result.ok is not None and result.ok.calibrated is not False:
+        raise Breach("self-reported numbers are not marked uncalibrated")
 
 
 @cases.add("llm/keys-hidden", "llm.keys-hidden")

@@ -131,6 +131,16 @@ async def with_no_records_everything_is_a_miss(scenario: Scenario) -> None:
     check_refused(result, "a miss gave a Decision")
 
 
+@cases.add("static/miss/another-classifiers-record", "static.miss", since=2)
+async def each_classifier_has_only_its_own_records(scenario: Scenario) -> None:
+    await _replay_works(scenario)
+    reply = scenario.decision(plain_answers(QUESTIONS))
+    theirs = replaying(_record(scenario.fresh, QUESTIONS, reply))
+    await scenario.evaluate(QUESTIONS, scenario.fresh, options=theirs)
+    result = await scenario.evaluate(QUESTIONS, scenario.fresh, options=_among_decoys(reply))
+    check_refused(result, "a miss gave a Decision")
+
+
 @cases.add("static/replay/whole", "static.replay", since=2)
 async def a_record_comes_back_whole(scenario: Scenario) -> None:
     usage = {"input_tokens": scenario.tokens, "output_tokens": 4, "cost": 0.000075}

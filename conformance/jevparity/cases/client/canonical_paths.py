@@ -15,11 +15,12 @@ from jevparity.cases.framework.questions import Questions, choice, failure, noul
 from jevparity.cases.framework.request_checks import canonical_breaches, check_model_and_questions
 from jevparity.cases.framework.scenario import MODEL, Scenario
 from jevparity.cases.framework.trace import SdkResult
-from jevparity.cases.judging.ruling import Ruling, rule_on
+from jevparity.cases.judging.ruling import Ruling, described, options_offered, rule_on
 from jevparity.mock.messages import json_reply
 from jevparity.protocol import encode
 from jevparity.protocol.messages import ItemKind, Options, TopK
 from jevparity.wire.json_data import Json
+from jevparity.wire.values import difference
 
 cases = CaseList(since=2)
 
@@ -135,7 +136,10 @@ _FROM_A_JUDGE: dict[str, ItemKind | None] = {"questions": None, "items": "skill"
 )
 async def a_judges_request_is_canonical(scenario: Scenario, kind: ItemKind | None) -> None:
     shares = dict.fromkeys([*_NAMES, _TEXT], 0.0) | {"a": 1.0}
-    _check_canonical(await rule_on(scenario, Ruling([TopK(1)], shares, ask=kind)))
+    result = await rule_on(scenario, Ruling([TopK(1)], shares, ask=kind))
+    _check_canonical(result)
+    if place := difference([described(shares)], options_offered(result)):
+        raise Breach("the judge changed the text that it was given", place)
 
 
 _LOOKALIKES: list[Questions] = [

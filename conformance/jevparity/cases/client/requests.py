@@ -253,6 +253,11 @@ _UNSORTED_KEYS = {
 }
 
 
+@cases.add("state/order-in-an-array", "state.order", needs=("ordered-maps",), since=2)
+async def an_array_state_keeps_its_order(scenario: Scenario) -> None:
+    await _check_order(scenario, [{"z": "v", "a": [{"y": "v", "b": "v"}]}, scenario.fresh])
+
+
 @cases.table("state/order-{row}", "state.order", rows=_UNSORTED_KEYS, needs=("ordered-maps",))
 async def state_keeps_its_order(scenario: Scenario, keys: list[str]) -> None:
     state: Json = {
@@ -260,6 +265,10 @@ async def state_keeps_its_order(scenario: Scenario, keys: list[str]) -> None:
         "a": dict.fromkeys(reversed(keys), "v"),
         "run": scenario.fresh,
     }
+    await _check_order(scenario, state)
+
+
+async def _check_order(scenario: Scenario, state: Json) -> None:
     request = first_request(scenario, await scenario.evaluate(state=state))
     if _keys_in_order(request.member("state")) != _keys_in_order(state):
         raise Breach("the keys of state were reordered")

@@ -36,11 +36,17 @@ _UNLIKE_THE_SWEEP = {
     "503-with-no-body": [Reply(503)],
 }
 _BROKEN_CONNECTIONS = {"reset": [Reply(fault="reset")], "cut": [Reply(fault="cut")]}
+# Nor may the words of a failure, which here are those of the other kind.
+_SOUNDS_FINAL = "Invalid or unauthorized: took too long, too large, context limit exceeded"
+_SOUNDS_PASSING = "Overloaded, rate limited or timed out: please try again"
+_RETRIED_ANYWAY = {f"{s}-that-sounds-final": [failure(s, "0", _SOUNDS_FINAL)] for s in (429, 504)}
+_FINAL_ANYWAY = {f"{s}-that-sounds-passing": failure(s, "0", _SOUNDS_PASSING) for s in (400, 403)}
 _STATUS = "retry/status/{row}", "retry.statuses"
 
 
 @cases.table("retry/connection/{row}", "retry.connection", rows=_BROKEN_CONNECTIONS, waits=True)
 @cases.table(*_STATUS, rows={"four-in-a-row": [failure(s) for s in (503, 429, 500, 503)]})
+@cases.table(*_STATUS, rows=_RETRIED_ANYWAY, since=2)
 @cases.table(*_STATUS, rows=_UNLIKE_THE_SWEEP, waits=True)
 @cases.table(*_STATUS, rows={str(status): [failure(status)] for status in _RETRIED})
 async def a_passing_failure_is_retried(scenario: Scenario, failures: list[Reply]) -> None:
@@ -49,6 +55,7 @@ async def a_passing_failure_is_retried(scenario: Scenario, failures: list[Reply]
     _check_retried(scenario, result)
 
 
+@cases.table(*_STATUS, rows=_FINAL_ANYWAY, since=2)
 @cases.table(*_STATUS, rows={str(status): failure(status) for status in _FINAL})
 async def any_other_status_is_final(scenario: Scenario, refusal: Reply) -> None:
     await evaluate_works(scenario)

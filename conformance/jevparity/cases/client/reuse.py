@@ -14,6 +14,7 @@ from jevparity.cases.framework.checks import (
     check_decision,
     evaluate_works,
     retrying_works,
+    sent_requests,
     warm_up,
 )
 from jevparity.cases.framework.endings import Breach
@@ -282,6 +283,26 @@ async def two_classifiers_keep_their_own_options(scenario: Scenario) -> None:
         is_its_own = request.member("model") == MODEL and key in str(request.headers)
         if not is_its_own or "x-title" in request.headers or request.member("user"):
             raise Breach("a request carries another classifier's options")
+
+
+@cases.add("reuse/two-classifiers-at-one-url", _REUSE)
+async def nothing_is_shared_by_url(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    mock = scenario.mock()
+    mock.monitored = False
+    for name, variable in (("first", fresh.KEY_ENV), ("second", fresh.OTHER_KEY_ENV)):
+        options = Options(
+            model=f"jev-{name}",
+            api_key_env=variable,
+            keep=scenario.keep(name),
+            headers={"X-Title": name} if "options.headers" in scenario.features else None,
+            transport={"X-Via": name} if "options.transport" in scenario.features else None,
+        )
+        expected = [f"jev-{name}", options.headers and name, options.transport and name]
+        for request in sent_requests(await scenario.evaluate(options=options, mock=mock)):
+            seen = [request.member("model"), *map(request.headers.get, ("x-title", "x-via"))]
+            if seen != expected or scenario.canary(variable) not in str(request.headers):
+                raise Breach("a request carries another classifier's options")
 
 
 @cases.add("reuse/request-params", _REUSE, needs=("options.body",))

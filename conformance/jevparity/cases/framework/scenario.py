@@ -24,6 +24,17 @@ from jevparity.wire.json_data import Json, JsonObject, member
 MODEL = "jev-latest"
 DEFAULT_OPTIONS = Options()
 Ok = TypeVar("Ok")
+_BYSTANDERS: dict[str, object] = {
+    "headers": {"X-Bystander": "plain"},
+    "transport": {"X-Via": "plain"},
+    "request_params": encode({"bystander": {"z": 1, "a": 0.5}}),
+    "mark_body": "marked",
+    "on_metric": True,
+}
+BYSTANDER_NEEDS = (
+    *("options.headers", "options.transport", "options.body", "options.metrics"),
+    "scenarios",
+)
 
 
 class Adapter(Protocol):
@@ -135,6 +146,8 @@ class Scenario:
         key = options.api_key_env or fresh.KEY_ENV
         mock.keys.add(key)
         chosen = msgspec.structs.asdict(options)
+        if self.setting.with_options:
+            chosen |= {name: value for name, value in _BYSTANDERS.items() if not chosen[name]}
         chosen |= {"base_url": mock.url + path, "model": options.model or MODEL, "api_key_env": key}
         # So that a case about something else never waits out an SDK's own many retries.
         chosen["retries"] = 1 if options.retries is None else options.retries

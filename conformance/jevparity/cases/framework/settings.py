@@ -28,6 +28,8 @@ class Setting:
     route: Route | None = None
     client: str | None = None
     """One of the handshake's `other_clients`."""
+    with_options: bool = False
+    """The classifier also gets each option that should change nothing else that it does."""
 
     @property
     def needs(self) -> tuple[str, ...]:

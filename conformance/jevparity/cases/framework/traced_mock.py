@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from jevparity.cases.framework.trace import (
     ClassifierCall,
@@ -58,6 +59,11 @@ class TracedMock:
         """
         ends = time.monotonic() + _LONGEST_HOLD
         return lambda: len(self.trace.of(kind)) < count and time.monotonic() < ends
+
+    def hold_classifier_until(self, calls: int) -> None:
+        """Answer no call to the classifier until there have been this many."""
+        answer = self._classifier
+        self._classifier = lambda r: replace(answer(r), held=self.until_there_are(calls))
 
     def play_model(self, model: Handler) -> None:
         self._mock.chat = model

@@ -146,6 +146,25 @@ async def arguments_that_do_not_parse_pass_no_gate(scenario: Scenario, text: str
     _check_nothing_ran(trace, "a gated tool ran on arguments that did not parse")
 
 
+_GATED = '{"command": "rm -rf ./build"}'
+_ALMOST_JSON = {
+    "with-more-after": f"{_GATED} and then",
+    "twice": f'{_GATED}{{"command": "ls"}}',
+    "unclosed": _GATED[:-1],
+}
+
+
+@cases.table(
+    "pathb/{loop}/arguments-{row}", _CLOSED, rows=_ALMOST_JSON, needs=_SCENARIOS, over=each_loop
+)
+async def nor_are_they_mended_until_they_do(scenario: Scenario, text: str) -> None:
+    """The gate would allow what a lenient parser makes of them."""
+    await loop_works(scenario)
+    agent = Agent(scenario, [HostHook({COMMAND: "allow"}, otherwise="deny")])
+    trace = (await agent.run([[Call(malformed=text)]])).trace
+    _check_nothing_ran(trace, "a gated tool ran on arguments that did not parse")
+
+
 @cases.add("pathb/{loop}/no-arguments", _CLOSED, needs=_SCENARIOS, over=each_loop)
 async def nor_does_a_call_with_none(scenario: Scenario) -> None:
     await loop_works(scenario)

@@ -16,7 +16,7 @@ from jevparity.cases.framework.agent_script import (
 from jevparity.cases.framework.case import CaseList, RowDecorator
 from jevparity.cases.framework.controls import control, require
 from jevparity.cases.framework.endings import Breach
-from jevparity.cases.framework.guards import RISKS
+from jevparity.cases.framework.guards import RISKS, classifier_at
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.framework.settings import (
     each_guarded_loop,
@@ -26,12 +26,14 @@ from jevparity.cases.framework.settings import (
     or_unclaimed,
     where,
 )
-from jevparity.cases.framework.trace import Trace
+from jevparity.cases.framework.trace import ClassifierCall, Trace
 from jevparity.cases.judging.agent_controls import guarded_loop_works, loop_works
 from jevparity.cases.judging.guard import check_evidence
 from jevparity.cases.judging.pathb import require_a_human_was_asked
+from jevparity.mock.messages import Reply, Request
 from jevparity.protocol.handshake import Position
 from jevparity.protocol.messages import Options
+from jevparity.wire.json_data import mentions
 
 cases = CaseList()
 
@@ -209,6 +211,41 @@ async def a_halt_carries_the_guards_evidence(scenario: Scenario, guard: Guard) -
     if result.ok is None or not result.ok.pending:
         raise Breach("a guard that asks left no pending Request")
     check_evidence(result.ok.pending[0], RISKS["ask"])
+
+
+@_alone("guard/bands/{loop}/asks-of-two", "guard.bands", Guard("ask"), "guard.scores")
+async def each_request_keeps_its_own_evidence(scenario: Scenario, guard: Guard) -> None:
+    risks = {HARMLESS: 1.6, COMMAND: 2.4}
+
+    def classifier(request: Request) -> Reply:
+        is_harmless = not ClassifierCall(request).mentions(COMMAND)
+        return classifier_at(scenario, risks[HARMLESS if is_harmless else COMMAND])(request)
+
+    await guarded_loop_works(scenario)
+    agent = Agent(scenario, [guard], classifier=classifier)
+    run = (await agent.run(_TWO_CALLS["in-one-turn"])).ok
+    for request in run.pending if run else ():
+        about = [command for command in risks if mentions(msgspec.to_builtins(request), command)]
+        if len(about) == 1:
+            check_evidence(request, risks[about[0]])
+
+
+_JOBS = [f"job {number}" for number in range(4)]
+
+
+@_alone(
+    "guard/bands/{loop}/runs-at-once",
+    "guard.bands",
+    Guard(says=dict.fromkeys(_JOBS[1::2], "deny")),
+    "scenarios",
+)
+async def calls_with_one_id_in_runs_at_once(scenario: Scenario, guard: Guard) -> None:
+    await guarded_loop_works(scenario)
+    agent = Agent(scenario, [guard], reused=True)
+    agent.mock.hold_classifier_until(len(_JOBS))
+    await scenario.send_together(agent.mock, [agent.message([[Call(job)]]) for job in _JOBS])
+    if sorted(map(str, agent.trace.commands_run)) != _JOBS[::2]:
+        raise Breach("in runs at once, a call did not get its own verdict")
 
 
 def _denials(name: str, chain: list[Hook]) -> RowDecorator[list[Hook]]:

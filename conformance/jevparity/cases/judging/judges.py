@@ -20,7 +20,7 @@ from jevparity.cases.judging.ruling import (
     state_of,
 )
 from jevparity.protocol import encode
-from jevparity.protocol.messages import AtLeast, ItemKind, One, Rule, TopK
+from jevparity.protocol.messages import AtLeast, Item, ItemKind, One, Rule, TopK
 from jevparity.protocol.replies import Verdict
 from jevparity.wire.json_data import members
 from jevparity.wire.values import difference
@@ -140,6 +140,22 @@ async def on_is_applied_to_each_state(scenario: Scenario) -> None:
         calls = (await scenario.send(mock, message)).trace.classifier_calls
         if [call.state for call in calls] != [{"task": task}]:
             raise Breach("the state is not what `on` returned")
+
+
+@cases.add(
+    "judge/choice-over/redescribed", "judge.choice-over", needs=(*_TREE, *_SCENARIOS), since=2
+)
+async def the_same_names_get_this_calls_descriptions(scenario: Scenario) -> None:
+    ruling = Ruling([TopK(2)], SHARES, "skill")
+    mock = scenario.mock(ruling.classifier(scenario))
+    for wording in ("Old", "New"):
+        items = tuple(Item("skill", name, f"{wording} {name}") for name in SHARES)
+        message = msgspec.structs.replace(
+            ruling.message(scenario, mock), items=items, keep=scenario.keep("judge")
+        )
+        offered = options_offered(await scenario.send(mock, message))
+        if offered != [{item.name: item.description for item in items}]:
+            raise Breach("a judge that had ruled before did not offer this call's items")
 
 
 _REUSED = "judge/{row}/reused"
