@@ -20,10 +20,11 @@ from jevparity.cases.suite import suite
 from jevparity.errors import KitError
 from jevparity.gating.policy import Policy
 from jevparity.ports.config import default_spec
+from jevparity.reports.findings import evidence_of
 from jevparity.reports.output import case_status, explained
 from jevparity.reports.terminal import summary
 from jevparity.reports.text import one_line, visible
-from jevparity.reports.view import View, evidence_of
+from jevparity.reports.view import View
 from jevparity.results import Result, load_report, save_report
 from jevparity.running import runner
 from jevparity.running.publishing import publish, run_and_publish

@@ -7,7 +7,6 @@ from jevparity.catalogue import CAPABILITIES, GROUPS, PROFILES, REQUIREMENTS
 from jevparity.gating.policy import Ruling, Standing
 from jevparity.gating.profiles import ADR
 from jevparity.reports.findings import SECTIONS, Finding, findings_of
-from jevparity.reports.findings import evidence_of as evidence_of
 from jevparity.reports.headline import MAY_SHIP, Answer, Headline, headline_of, refusal, worst
 from jevparity.reports.tallies import Tally, adr_check_tallies, requirement_tallies, whole_tally
 from jevparity.reports.text import counted, sentence, slug
