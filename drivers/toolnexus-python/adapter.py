@@ -45,6 +45,7 @@ def client_loop(dialect: str, method: str) -> Json:
     return AS_HOOK | {
         "description": f'create_client(style="{style}", hooks={GUARD}).{method}',
         "guardrails": False,
+        "verifier": False,
         "dialect": dialect,
         "streams": method == "stream",
     }
@@ -294,9 +295,7 @@ async def new_agent(message: Json) -> Start:
         return partial(result_of_loop, agents.Agent("worker", **options).loop(shared, toolkit))
     client = tn.create_client(**llm, hooks=options["hooks"], wait_for=wait_for)
     run = partial(result_of_stream, client) if loop["streams"] else client.run
-    return partial(
-        agents.run_gated, partial(run, toolkit=toolkit), completion=options["completion"]
-    )
+    return partial(run, toolkit=toolkit)
 
 
 async def result_of_loop(loop: Any, prompt: str) -> Any:
