@@ -19,6 +19,7 @@ from jevparity.cases.framework.agent_script import (
 )
 from jevparity.cases.framework.endings import Inconclusive
 from jevparity.cases.framework.guards import classifier_giving, guard_hook
+from jevparity.cases.framework.judged_call import judged_command
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.framework.trace import (
     AgentBuilt,
@@ -242,7 +243,7 @@ class Agent:
     def _classify(self, request: Request) -> Reply:
         for at, guard in enumerate(self._hooks):
             if isinstance(guard, Guard):
-                command = self._command_in(request.json())
+                command = judged_command(request.json(), self._commands, self.trace.of(ModelSaid))
                 asked = self._was_asked_about(command)
                 says = {**guard.says, **guard.later} if asked else guard.says
                 hears = says.get(command or "", guard.otherwise)
