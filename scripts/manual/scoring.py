@@ -79,9 +79,8 @@ class Score:
             clauses.append(f"fails {counted(self.musts, 'MUST')}")
         if self.deliberate_musts:
             clauses.append(f"departs by design from {counted(self.deliberate_musts, 'MUST')}")
-        if self.is_partial:
-            return ", ".join([*(clauses or ["fails no MUST"]), "judged in part"])
-        return ", ".join(clauses) or "meets every MUST"
+        words = ", ".join(clauses) or "fails no MUST"
+        return f"{words}, judged in part" if self.is_partial else words
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ class Sdk:
         entries = [e for e in self.entries if self.counts_against(profile, e.requirement)]
         musts = _requirements(e for e in entries if e.level == "MUST" and not e.is_deliberate)
         chosen = _requirements(e for e in entries if e.level == "MUST") - musts
-        shoulds = _requirements(entries) - musts - chosen
+        shoulds = _requirements(e for e in entries if not e.is_deliberate) - musts
         return Score(len(musts), len(chosen), len(shoulds), profile in self.verdict.shortfalls)
 
 

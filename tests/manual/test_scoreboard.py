@@ -41,14 +41,21 @@ def test_a_run_that_is_partial_or_has_errors_gives_no_verdict():
 @pytest.mark.parametrize(
     ("failed", "client", "guard"),
     [
-        ("secret.redirect", "fails 1 MUST", "meets every MUST"),
-        ("guard.invalid-answer", "meets every MUST", "fails 1 MUST"),
+        ("secret.redirect", "fails 1 MUST", "fails no MUST"),
+        ("guard.invalid-answer", "fails no MUST", "fails 1 MUST"),
         ("llm.schema", "fails 1 MUST", "fails 1 MUST"),
     ],
 )
 def test_a_failure_counts_in_its_own_profile_and_is_never_lost(failed, client, guard):
     sdk = sdk_failing(failed, profiles=["client", "guard"])
     assert (sdk.score("client").words, sdk.score("guard").words) == (client, guard)
+
+
+def test_a_should_that_differs_by_design_is_not_counted_as_missed():
+    verdict = sdk_failing("retry.zero", "state.order").verdict
+    verdict = replace(verdict, failures=[replace(f, level="SHOULD") for f in verdict.failures])
+    sdk = Sdk(verdict, Audit((fault("state.order", "It sorts.", deliberate="README"),)))
+    assert (sdk.score("client").shoulds, sdk.outcome("state.order")) == (1, "deliberate")
 
 
 def test_a_profile_that_was_judged_in_part_is_not_met():
