@@ -94,7 +94,9 @@ async function agent(message) {
     ? [...JSON.parse(message.resume.saved), asMessage(message.resume.answers)]
     : [{ role: "user", content: message.prompt }];
   for (;;) {
-    const result = await (loop.streams ? streamed(worker, messages) : worker.generate({ messages }));
+    const result = await (loop.streams
+      ? streamed(worker, messages)
+      : worker.generate({ messages }));
     messages.push(...(await result.responseMessages));
     const requests = (await result.content)
       .filter((part) => part.type === "tool-approval-request" && !part.isAutomatic)
