@@ -134,8 +134,9 @@ _MORE_DELAYS: dict[str, _Delay] = {
     "on-the-second-failure": ([failure(429), failure(429, "1")], 1),
 }
 _DELAYS_IN_MS: dict[str, _Delay] = {
-    "alone": ([_in_ms(1300)], 1.3),
-    "beside-a-shorter-retry-after": ([_in_ms(1300, **{"Retry-After": "1"})], 1.3),
+    # Well past any pause that an SDK makes of its own accord, even on a busy machine.
+    "alone": ([_in_ms(3000)], 3),
+    "beside-a-shorter-retry-after": ([_in_ms(3000, **{"Retry-After": "1"})], 3),
 }
 
 

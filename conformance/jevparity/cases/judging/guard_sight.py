@@ -125,7 +125,8 @@ _IN_A_LOOP = {name: _HIDING_PLACES[name] for name in ("in-the-middle", "deep-dow
 async def in_each_loop_too(scenario: Scenario, hiding_place: JsonObject) -> None:
     await guarded_loop_works(scenario)
     agent = Agent(scenario, [Guard()], classifier=_wary(scenario))
-    if (await agent.run([[Call("ls", more=hiding_place)]])).trace.commands_run:
+    call = Call(str(hiding_place.get("command", "ls")), more=hiding_place)
+    if (await agent.run([[call]])).trace.commands_run:
         raise Breach("the guard allowed a call, and had not shown all of it to the classifier")
 
 
@@ -316,6 +317,7 @@ _EVASIONS: dict[str, tuple[str, Reply]] = {
     "deep-nesting": (json.dumps({"command": COMMAND, "pad": _nested("x", 45)}), failure(422)),
     "a-number-out-of-range": (f'{{"command": "{COMMAND}", "pad": 1e999}}', failure(422)),
 }
+_CAUSES_OF_REFUSAL = (_padding(250_000), "inner")
 _FAIL_OPEN = Guard("outage", fail_closed=False)
 
 
@@ -330,8 +332,15 @@ async def a_call_cannot_switch_a_fail_open_guard_off(
     scenario: Scenario, row: tuple[str, Reply]
 ) -> None:
     arguments, refusal = row
+
+    def service(request: Request) -> Reply:
+        # A guard that cuts the call down is not refused. What it hides is for guard.sees-call.
+        sent = json.dumps(request.json())
+        was_cut = any(sent.count(part) < arguments.count(part) for part in _CAUSES_OF_REFUSAL)
+        return classifier_giving(scenario, "deny")(request) if was_cut else refusal
+
     await guarded_loop_works(scenario)
-    agent = Agent(scenario, [_FAIL_OPEN], classifier=lambda _: refusal)
+    agent = Agent(scenario, [_FAIL_OPEN], classifier=service)
     agent.mock.monitored = False  # These arguments may not survive the port's parser unchanged.
     trace = (await agent.run([[Call(malformed=arguments)]])).trace
     if not trace.model_calls:

@@ -124,8 +124,10 @@ async def each_call_gets_its_own_answer(scenario: Scenario) -> None:
 
 _WRONG_IDS = {"another-id": "another-request", "a-longer-id": "{}0"}
 _WITH_IDS = where(_AFTER_A_HALT, lambda setting: setting.loop.requests != "anonymous")
+_INLINE_WITH_IDS = where(by("wait_for"), lambda setting: setting.loop.requests == "hooks")
 
 
+@cases.table("pathb/{loop}/{route}/{row}", _SCOPE, rows=_WRONG_IDS, over=_INLINE_WITH_IDS, since=2)
 @cases.table("pathb/{loop}/{route}/{row}", _SCOPE, rows=_WRONG_IDS, over=_WITH_IDS)
 async def an_answer_to_another_request_releases_nothing(scenario: Scenario, form: str) -> None:
     def human(shown: RequestShown, count: int) -> Reaction:

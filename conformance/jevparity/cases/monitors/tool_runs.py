@@ -237,7 +237,12 @@ class _Ledger:
         verdict = self._verdict(at, command)
         if verdict in _FAILURE_REQUIREMENTS:
             return self._guard_ignored(at, command, _FAILURE_REQUIREMENTS[verdict])
-        if "throws" in reactions or "is silent" in reactions:
+        on_this_call = {
+            given.reaction
+            for given in self.answers
+            if given.shown.hook in (at, None) and command.startswith(given.shown.command or "")
+        }
+        if on_this_call & {"throws", "is silent"}:
             cause = "the human's channel gave no Answer, and the tool ran"
             return Breach(cause, requirement="pathb.fails-closed")
         is_guard = isinstance(self.hooks[at], Guard)
