@@ -86,6 +86,7 @@ def test_bytes_marks_a_disagreement_and_names_who_was_left_out():
         assert re.search(r"Not compared, since byte identity is not claimed: .*typesafe-js", page)
 
 
+@pytest.mark.slow
 def test_thirty_failing_ports_fit_a_comment_with_every_link_whole(tmp_path):
     report = stored_run("toolnexus-python")
     report.ports = [replace(report.ports[0], name=f"sdk-{number}") for number in range(30)]
