@@ -50,8 +50,9 @@ class Loop:
         }
 
 
-GUARDED_LOOPS = {"sync": Loop("openai-chat", "invoke"), "async": Loop("openai-chat", "astream")}
-"""A guard has one method for each of these, and never sees which chat API the model speaks."""
+GUARDED_LOOPS = {"sync": Loop("openai-chat", "invoke"), "async": Loop("openai-chat", "ainvoke")}
+"""A guard has one method for each of these. It never sees which chat API the model speaks, or
+whether that streams, so what LangChain does there is judged in the langchain port alone."""
 
 
 class Policy(AgentMiddleware):
