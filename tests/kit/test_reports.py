@@ -71,8 +71,8 @@ def test_cases_with_one_cause_are_one_finding_and_ports_group_by_digest(escaping
     page = (escaping.out / "verdict-port.md").read_text()
     assert page.count("## canonical.unescaped") == 1
     rows = [line for line in escaping.verdict.splitlines() if line.startswith("| fixture/")]
-    assert [row.split("|")[3].strip() for row in rows if "/base" in row] == ["port, reference"]
-    assert [row.split("|")[3].strip() for row in rows if "/hardened" in row] == [
+    assert [row.split("|")[3].strip() for row in rows if "/base " in row] == ["port, reference"]
+    assert [row.split("|")[3].strip() for row in rows if "/hardened " in row] == [
         "port",
         "reference",
     ]

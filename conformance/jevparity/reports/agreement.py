@@ -27,7 +27,7 @@ class Emission:
     @property
     def result(self) -> str:
         if self.is_disputed:
-            return "DISAGREES: not canonical" if self.finding else "disputed: canonical"
+            return "DISAGREES: not canonical" if self.finding else "canonical, and others differ"
         if self.finding:
             return "NOT CANONICAL"
         return "all agree" if len(self.ports) > 1 else "canonical"
