@@ -1,7 +1,8 @@
 """Scores a blind round of tests/broken/rounds: ./dev python -m scripts.score_round round_1
 
 Names after the round choose some of its patches. A bug is caught only by a `fail`.
-A variation must pass the whole suite, with no `error` either.
+A variation must pass the whole suite, with no `error` either. In place of names, `together` tries
+only the variations, several to a port, which is much quicker.
 """
 
 import asyncio
@@ -44,6 +45,10 @@ async def score(round_name: str, chosen: list[str]) -> None:
     def is_chosen(name: str) -> bool:
         return not chosen or name.partition("/")[2] in chosen
 
+    if chosen == ["together"]:
+        failed = await asyncio.gather(*map(is_failed, rounds.together(variations)))
+        print(f"Failed {sum(failed)} of {len(failed)} ports")
+        return
     tried = list(filter(is_chosen, bugs))
     cases = await asyncio.gather(*map(catching_case, tried))
     print(f"Caught {sum(map(bool, cases))} of {len(cases)} bugs", flush=True)

@@ -1,4 +1,4 @@
-"""The reference's adapter, on a jevjudge with the patch that the first argument names."""
+"""The reference's adapter, on a jevjudge with the patches that its argument names: `a+b`."""
 
 import runpy
 import sys
@@ -16,5 +16,6 @@ if "/" in name:
     rounds.load(name.partition("/")[0])
 else:
     import_module("tests.broken.patches")
-(BROKEN | HIDDEN | ALLOWED)[name].apply()
+for each in name.split("+"):
+    (BROKEN | HIDDEN | ALLOWED)[each].apply()
 runpy.run_path(str(DRIVERS / "reference/adapter.py"), run_name="__main__")

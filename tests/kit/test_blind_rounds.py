@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import zlib
 from importlib import import_module
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 
 from tests.broken import rounds
 from tests.broken.patching import applied
-from tests.broken.trial import trial
+from tests.broken.trial import Trial, trial
 
 BUGS, VARIATIONS, CAUGHT_BY = {}, {}, {}
 for round_name in rounds.ROUNDS:
@@ -46,3 +47,13 @@ def test_a_witness_shows_the_bug_on_the_reference_alone(name):
 @pytest.mark.parametrize("name", [name for name, case in CAUGHT_BY.items() if case])
 def test_the_suite_still_catches_the_bug(name):
     assert asyncio.run(trial(name, only=lambda case: case.name == CAUGHT_BY[name])).failure
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("round_name", rounds.ROUNDS)
+def test_the_variations_pass_a_cross_section(round_name):
+    def is_in_it(case):
+        return not case.waits and zlib.crc32(case.name.encode()) % 12 == 0
+
+    for port in rounds.together(rounds.load(round_name)[1]):
+        assert asyncio.run(trial(port, only=is_in_it)) == Trial()

@@ -7,6 +7,8 @@ import pytest
 from tests.broken.patches import HIDDEN
 from tests.support import Run, jevparity, patched_port, unruly_port, write_port
 
+pytestmark = pytest.mark.slow
+
 
 def fuzz(out, *arguments):
     done = jevparity("fuzz", "--seed", 1, "--out", out, *arguments)

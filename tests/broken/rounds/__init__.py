@@ -7,7 +7,7 @@ the reference alone. docs/suite-power.md gives the method.
 from importlib import import_module
 from pathlib import Path
 
-from ..patching import ALLOWED, BROKEN
+from ..patching import ALLOWED, BROKEN, applied
 
 ROUNDS = sorted(folder.name for folder in Path(__file__).parent.glob("round_*"))
 
@@ -21,3 +21,17 @@ def load(round_name):
         for group in (BROKEN, ALLOWED)
     )
     return bugs, variations
+
+
+def together(variations):
+    """As few ports as hold these variations, as `a+b`. No two in a port patch the same name."""
+    ports = []
+    for name, patch in variations.items():
+        with applied(patch) as changed:
+            targets = set(changed)
+        port = next((port for port in ports if not targets & port["targets"]), None)
+        if port is None:
+            ports.append(port := {"names": [], "targets": set()})
+        port["names"].append(name)
+        port["targets"] |= targets
+    return ["+".join(port["names"]) for port in ports]
