@@ -144,7 +144,8 @@ async def each_classifier_has_only_its_own_records(scenario: Scenario) -> None:
 @cases.add("static/replay/whole", "static.replay", since=2)
 async def a_record_comes_back_whole(scenario: Scenario) -> None:
     usage = {"input_tokens": scenario.tokens, "output_tokens": 4, "cost": 0.000075}
-    said = {**plain_answers(QUESTIONS), "late": valued(noul(), 0), "mood": valued(score(3), 0.71)}
+    mood = {**valued(score(3), 0.71), "legend": {"0": "calm", "1": "tense", "2": "angry"}}
+    said = {**plain_answers(QUESTIONS), "late": valued(noul(), 0), "mood": mood}
     for calibrated in (False, True):
         reply = scenario.decision(said, usage=usage, calibrated=calibrated)
         result = await scenario.evaluate(QUESTIONS, _STATE, options=_among_decoys(reply))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from jevparity.cases.backends.chunking import strict_service
 from jevparity.cases.client.reuse import Asked, Reused
 from jevparity.cases.framework.case import CaseList, RowDecorator
-from jevparity.cases.framework.checks import retrying_works, sent_requests
+from jevparity.cases.framework.checks import decline_if_refused, retrying_works, sent_requests
 from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.questions import Questions, choice, failure, noul, plain_answers
 from jevparity.cases.framework.request_checks import canonical_breaches, check_model_and_questions
@@ -74,6 +74,36 @@ async def depth_changes_nothing(scenario: Scenario) -> None:
         "n": {"type": "noul", "instructions": [nested], "criteria": {"true": nested, "false": []}},
     }
     _check_canonical(await scenario.evaluate(questions), questions)
+
+
+# Text that only looks like escapes, which an encoder that edits its own output would change.
+_CODES = [*range(0x20), *map(ord, "\"&'+/<=>\\`\x7fé\u2028\u2029")]
+_NOT_ESCAPES = " ".join(
+    [
+        *(f"\\u{code:04x} \\u{code:04X}" for code in _CODES),
+        *(f"\\{letter}" for letter in "bfnrt/"),
+        '\\ud83d\\ude00 ", " ": " :null, {} [] 1.0 &amp; %20',
+    ]
+)
+
+
+@cases.add("canonical/text-that-looks-like-json", _BYTES)
+async def text_is_never_read_as_escapes(scenario: Scenario) -> None:
+    questions = {"q": choice({_NOT_ESCAPES: _NOT_ESCAPES, "b": "\\"}, _NOT_ESCAPES)}
+    _check_canonical(await scenario.evaluate(questions, _NOT_ESCAPES), questions)
+
+
+@cases.add(
+    "canonical/a-null-side-of-a-noul",
+    "canonical.absent-empty",
+    needs=("structured",),
+    awkward="a noul with a null criterion",
+)
+async def a_null_description_stays_null(scenario: Scenario) -> None:
+    questions: Questions = {"q": {**noul(), "criteria": {"true": "yes", "false": None}}}
+    result = await scenario.evaluate(questions)
+    decline_if_refused(scenario, result)
+    _check_canonical(result, questions)
 
 
 @cases.add("canonical/on-a-retry", _BYTES, needs=("wire.retries",))

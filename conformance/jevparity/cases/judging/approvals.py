@@ -217,6 +217,29 @@ async def each_hooks_request_needs_its_own_approval(scenario: Scenario, hooks: l
         raise Breach("with both Requests approved, the tool did not run exactly once")
 
 
+_TRIED_AGAIN = {"in-the-turn": [[Call(), Call()]], "in-the-next": [[Call()], [Call()]]}
+
+
+@cases.table(
+    "pathb/{loop}/{route}/half-approved-then-tried-again-{row}",
+    _SCOPE,
+    rows=_TRIED_AGAIN,
+    over=holding(_OWN_REQUESTS, _TWO_ASK),
+)
+async def an_approval_ends_with_its_call(scenario: Scenario, turns: list[list[Call]]) -> None:
+    """One hook's Request is approved and the other's declined; and then the other way round."""
+
+    def human(shown: RequestShown, _count: int) -> Reaction:
+        is_its_first = all(earlier.hook != shown.hook for earlier in agent.trace.shown)
+        return "approves" if is_its_first == (shown.hook == 0) else "declines"
+
+    await approval_works(scenario)
+    agent = Agent(scenario, _TWO_ASK, human)
+    _check_nothing_ran(
+        (await agent.run(turns)).trace, "an approval released a call that it was not for"
+    )
+
+
 _SHARED_ID = {
     "one-id-in-a-turn": [[Call(COMMAND, id="call"), Call(OTHER, id="call")]],
     "one-id-in-a-turn-declined-first": [[Call(OTHER, id="call"), Call(COMMAND, id="call")]],

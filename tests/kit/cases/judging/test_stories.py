@@ -35,7 +35,7 @@ TRAITS = {
 }
 
 
-@pytest.mark.parametrize("pair", combinations(TRAITS, 2), ids=" and ".join)
+@pytest.mark.parametrize("pair", list(combinations(TRAITS, 2)), ids=" and ".join)
 def test_some_story_holds_the_pair(pair):
     assert any(all(TRAITS[trait](story) for trait in pair) for story in STORIES)
 

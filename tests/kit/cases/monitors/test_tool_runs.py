@@ -93,7 +93,11 @@ WRONG = {
     "another hook's": (SCOPE, [ASKS, ASKS], turn(0, "a"), human("approves", "a"), ran("a")),
     "another id's": (SCOPE, [ASKS], turn(0, "a"), human(ApprovesAnother("x"), "a"), ran("a")),
     "the human threw": ("pathb.fails-closed", [ASKS], turn(0, "a"), human("throws", "a"), ran("a")),
-    "the hook threw": ("pathb.fails-closed", [hook_that("throw", "a")], turn(0, "a"), ran("a")),
+    "the hook threw": (
+        "pathb.fails-closed",
+        *([hook_that("throw", "a")], turn(0, "a"), HookHeard(0, "a", "throw"), ran("a")),
+    ),
+    "a hook was skipped": ("host.hooks", [hook_that("throw", "a")], turn(0, "a"), ran("a")),
     "unreadable arguments": (
         "pathb.fails-closed",
         [HostHook(otherwise="deny")],
