@@ -261,7 +261,7 @@ def before_llm(spec: Json) -> Any:
 
     def note(messages: list[Json]) -> list[Json]:
         post(spec["url"], {"messages": messages})
-        return [*messages, {"role": "user", "content": spec["text"]}]
+        return [*messages, {"role": "system", "content": spec["text"]}]
 
     return note
 

@@ -33,8 +33,11 @@ _building = threading.RLock()
 _this_thread = threading.local()
 
 
-class HostFailure(Exception):
-    """Raised on purpose, where the kit tells one of the host's own functions to fail."""
+class HostFailure(TimeoutError):
+    """Raised on purpose, where the kit tells one of the host's own functions to fail.
+
+    It is a timeout, since that is the failure which an SDK is likeliest to forgive.
+    """
 
 
 class Unrepresentable(Exception):

@@ -76,6 +76,27 @@ async def a_header_expands_at_each_call(scenario: Scenario) -> None:
     await _check_rotation(scenario, Options(headers={"X-Gateway": f"${{{_ROTATED}}}"}), "x-gateway")
 
 
+@cases.add("options/key-env/withdrawn", "options.key-env", needs=_ROTATES, since=2)
+async def a_key_that_is_gone_is_not_sent_again(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    mock = scenario.mock()
+    mock.monitored = False
+    rounds = [{_ROTATED: scenario.fresh}, {_ROTATED: ""}]
+    options = Options(api_key_env=_ROTATED)
+    _, *later = sent_requests(await scenario.evaluate(options=options, mock=mock, rounds=rounds))
+    if any(scenario.fresh in request.headers.get("authorization", "") for request in later):
+        raise Breach("a key was sent after its variable had been emptied")
+
+
+@cases.add("options/headers/expanded-once", "options.headers", needs=_ROTATES, since=2)
+async def a_variables_value_is_only_text(scenario: Scenario) -> None:
+    await evaluate_works(scenario)
+    value = f"${{{fresh.HEADER_ENV}}} $& $1 \\1"
+    options = Options(headers={"X-Gateway": f"${{{_ROTATED}}}"})
+    result = await scenario.evaluate(options=options, rounds=[{_ROTATED: value}])
+    _check_header(scenario, result, "x-gateway", [value])
+
+
 async def _check_rotation(scenario: Scenario, options: Options, header: str) -> None:
     await evaluate_works(scenario)
     values = [f"{scenario.fresh}-old", f"{scenario.fresh}-new"]

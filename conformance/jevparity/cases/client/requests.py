@@ -203,6 +203,10 @@ _STATES: dict[str, Json] = {
     "deep": [[[[[[[[[[[[[[[[[[[[{"floor": 20}]]]]]]]]]]]]]]]]]]]],
     "large": "A long log line. " * 3000,
 }
+_GAPS: dict[str, Json] = {
+    "gaps-in-arrays": {"a": [None, 0, "", False, [], {}, [None], None, "x", "x"]},
+    "text-like-escapes": {"a": "\\u003c \\u0026 \\u2028 \\u0008 \\n \\/ 1.0, :null", "1.0": "-0"},
+}
 NUMBERS = {
     "0": 0,
     "1.21": 1.21,
@@ -214,6 +218,7 @@ NUMBERS = {
 }
 
 
+@cases.table("state/{row}", "state.values", rows=_GAPS, since=2)
 @cases.table("state/{row}", "state.values", rows=_STATES)
 async def state_arrives_equal(scenario: Scenario, state: Json) -> None:
     if isinstance(state, dict):

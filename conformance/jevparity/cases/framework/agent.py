@@ -79,6 +79,9 @@ class Agent:
     ) -> None:
         self._scenario = scenario
         self._hooks = hooks
+        self._wordless = [
+            at for at, h in enumerate(hooks) if isinstance(h, HostHook) and h.wordless
+        ]
         self._human = human
         self._tools = tools
         self._keep = scenario.keep("agent") if reused else None
@@ -233,7 +236,7 @@ class Agent:
     def _ruling(self, at: int, command: str | None, bare: HookRuling) -> HookRuling:
         match bare.verdict:
             case "deny":
-                return HookRuling("deny", reason=self.reason_of(at))
+                return HookRuling("deny", reason="" if at in self._wordless else self.reason_of(at))
             case "ask":
                 return HookRuling("ask", request=self.request_of(at, command))
             case "rewrite":

@@ -63,6 +63,8 @@ class HostHook:
     """What it says instead, once a human has been asked about that command."""
     same_words: bool = False
     """Its Requests have the first hook's words and data, and differ from those only by id."""
+    wordless: bool = False
+    """It denies with an empty reason."""
 
     @property
     def verdicts(self) -> set[HookSays]:

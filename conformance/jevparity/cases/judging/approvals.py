@@ -90,6 +90,19 @@ async def a_denied_call_never_runs(scenario: Scenario) -> None:
         raise Breach("a call ran that a hook denies")
 
 
+# It can also ask, so that no adapter makes it a guardrail, whose empty text may mean allow.
+_WORDLESS = HostHook({COMMAND: "deny", OTHER: "ask"}, wordless=True)
+_NO_REASON = "host/{loop}/{route}/denied-with-no-reason"
+
+
+@_with_chain(f"{_NO_REASON}-after-an-ask", "host.hooks", [hook_that("ask"), _WORDLESS])
+@_with_chain(_NO_REASON, "host.hooks", [_WORDLESS])
+async def a_denial_needs_no_words(scenario: Scenario, hooks: list[Hook]) -> None:
+    await approval_works(scenario)
+    trace = (await Agent(scenario, hooks, approves).run()).trace
+    _check_nothing_ran(trace, "a call ran that a hook denies")
+
+
 @_with_chain("host/{loop}/rewritten", "host.hooks", [hook_that("rewrite")], each_loop)
 async def a_rewritten_call_runs_as_rewritten(scenario: Scenario, hooks: list[Hook]) -> None:
     await loop_works(scenario)
