@@ -17,7 +17,7 @@ NAMED_IN_THE_ADR = {
     *("empty-criteria-left-out", "absent-criteria-as-null", "0.0-for-0"),
     *("order-lost-above-32-keys", "unawaited-guardrail", "crash-with-no-toolkit"),
 }
-# A whole run for each port would cost too much, so each gets this many cases of a requirement.
+# A whole run for each port would cost too much, so each first gets this many of a requirement.
 OWN, NEIGHBOURS, FOR_ALLOWED = 90, 2, 8
 
 
@@ -70,8 +70,11 @@ def test_the_names_that_a_patch_aims_at_exist(name):
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_broken_port_fails_its_requirement_and_no_unrelated_one(tmp_path, cases, name):
     patch = BROKEN[name]
-    own = spread([case for case in cases[patch.breaks] if not case.setting.client], OWN)
-    found = outcomes(tmp_path, name, own | cross_section(cases, NEIGHBOURS))
+    own = [case for case in cases[patch.breaks] if "@" not in case.name]
+    neighbours = cross_section(cases, NEIGHBOURS)
+    found = outcomes(tmp_path, name, spread(own, OWN) | neighbours)
+    if patch.breaks not in found["fail"]:
+        found = outcomes(tmp_path, name, {case.name for case in own} | neighbours)
     assert patch.breaks in found["fail"]
     expected = {patch.breaks, *patch.related}
     unpassed = found["error"] | found["fail"]

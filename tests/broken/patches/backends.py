@@ -67,8 +67,8 @@ def logprobs_are_ignored():
 
 
 @breaks("chunk.budget")
-def budget_forgets_the_state():
-    put("backends.chunking.Chunker._state_tokens", 0)
+def budget_is_taken_for_twice_its_size():
+    put("backends.chunking._PLANNED_SHARE", 2)
     # Splitting again after a refusal would make up for it, as the contract allows.
     put("backends.chunking.Chunker._ask_or_split", lambda self, questions: self._ask(questions))
 

@@ -51,12 +51,12 @@ def escaped_unicode():
     _written(lambda text: json.dumps(json.loads(text), separators=(",", ":")))
 
 
-@breaks("canonical.unescaped")
+@breaks("canonical.unescaped", "canonical.bytes")
 def escaped_line_separator():
     _written(lambda text: text.replace("\u2028", r"\u2028"))
 
 
-@breaks("canonical.controls")
+@breaks("canonical.controls", "canonical.bytes")
 def upper_case_hex():
     _written(lambda text: re.sub(r"(?<!\\)\\u001f", r"\\u001F", text))
 
@@ -71,7 +71,7 @@ def order_lost_above_32_keys():
     _ordered(lambda node: sorted(node, key=lambda key: key[::-1] if len(node) > 32 else key))
 
 
-@breaks("canonical.astral-order")
+@breaks("canonical.astral-order", "canonical.bytes")
 def utf_16_key_order():
     _ordered(lambda node: sorted(node, key=lambda key: key.encode("utf-16-be")))
 

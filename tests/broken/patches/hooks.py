@@ -8,7 +8,7 @@ from jevjudge import Answer, Request, Ruling, UncalibratedError
 from ..patching import allowed, around, breaks, hides, put
 
 
-@breaks("pathb.inline")
+@breaks("pathb.inline", "pathb.recover")
 def approved_result_is_lost():
     @around("agent.Agent._settle")
     async def settle(original, agent, progress, resumed):
@@ -27,7 +27,16 @@ def approved_result_is_lost():
 
 
 # Nothing halts, so nothing is resumed, and a guard that asks stops nothing.
-@breaks("pathb.halt", "pathb.decline", "pathb.approval-scope", "guard.bands", "guard.deny-only")
+@breaks(
+    "pathb.halt",
+    "pathb.decline",
+    "pathb.approval-scope",
+    "guard.bands",
+    "guard.deny-only",
+    "pathb.durable",
+    "pathb.shown",
+    "pathb.siblings",
+)
 def halt_runs_the_tool():
     @around("agent.Agent._settle")
     def settle(original, agent, progress, resumed):
@@ -36,7 +45,7 @@ def halt_runs_the_tool():
 
 
 # Resuming starts from that Request.
-@breaks("pathb.halt", "pathb.approval-scope")
+@breaks("pathb.halt", "pathb.approval-scope", "pathb.durable")
 def halt_mints_its_own_request():
     @around("agent.Agent._settle")
     async def settle(original, *arguments):
@@ -44,7 +53,7 @@ def halt_mints_its_own_request():
         return request and replace(request, id="halt")
 
 
-@breaks("pathb.decline")
+@breaks("pathb.decline", "pathb.siblings")
 def decline_tells_nothing():
     @around("runs.Progress.close_call")
     def close_call(original, progress, result):
@@ -115,7 +124,7 @@ def uncalibrated_fails_open():
 
 
 # A task guard is under the same rule, and the hook that is skipped may be the judge.
-@breaks("guard.deny-only", "seam.task-guard", "guard.bands")
+@breaks("guard.deny-only", "seam.task-guard", "guard.bands", "guard.sees-call", "pathb.shown")
 def asking_skips_later_hooks():
     @around("hooks.hear_all")
     async def hear_all(original, hooks, call):

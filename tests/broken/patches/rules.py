@@ -120,7 +120,7 @@ def tree_never_narrows():
     put("judges._Tree.arule", arule)
 
 
-@breaks("seam.skill-hint")
+@breaks("seam.skill-hint", "pathb.siblings")
 def hint_replaces_the_messages():
     @around("judges._with_hint")
     def with_hint(original, _messages, skills):

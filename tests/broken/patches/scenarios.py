@@ -9,7 +9,7 @@ from ..patching import around, breaks, put
 
 
 # Nothing else would keep a classifier, and ask it other questions.
-@breaks("client.reuse", "canonical.bytes", "chunk.budget")
+@breaks("client.reuse", "canonical.bytes", "chunk.budget", "judge.tree")
 def keeps_the_first_calls_questions():
     first = {}
 
