@@ -19,7 +19,7 @@ from jevparity.cases.judging.ruling import Ruling, described, options_offered, r
 from jevparity.mock.messages import json_reply
 from jevparity.protocol import encode
 from jevparity.protocol.messages import ItemKind, Options, TopK
-from jevparity.wire.json_data import Json
+from jevparity.wire.json_data import Json, members
 from jevparity.wire.values import difference
 
 cases = CaseList(since=2)
@@ -153,6 +153,18 @@ _CHUNKED: dict[str, Callable[[], Questions]] = {
 @cases.table("canonical/in-chunks/{row}", _BYTES, rows=_CHUNKED, needs=("chunking",))
 async def each_chunk_is_canonical(scenario: Scenario, questions: Callable[[], Questions]) -> None:
     _check_canonical(await scenario.evaluate(questions(), reply=strict_service(scenario)))
+
+
+@cases.add("canonical/in-chunks/descriptions", _BYTES, needs=("chunking", "structured"))
+async def a_chunk_keeps_each_description(scenario: Scenario) -> None:
+    kinds: list[Json] = [None, "", _TEXT, {"b": None, "a": [_TEXT]}]
+    options = {f"option {at}": kinds[at % len(kinds)] for at in range(300)}
+    result = await scenario.evaluate({"c": choice(options)}, reply=strict_service(scenario))
+    _check_canonical(result)
+    for call in result.trace.classifier_calls:
+        for question in call.questions.values():
+            if not members(question.get("criteria")).items() <= options.items():
+                raise Breach("a chunk changed an option's description")
 
 
 _FROM_A_JUDGE: dict[str, ItemKind | None] = {"questions": None, "items": "skill"}

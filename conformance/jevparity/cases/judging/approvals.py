@@ -15,6 +15,7 @@ from jevparity.cases.framework.agent_script import (
     Call,
     Guard,
     Hook,
+    HookSays,
     HostHook,
     hook_that,
     needs_of,
@@ -35,6 +36,7 @@ from jevparity.cases.framework.settings import (
 )
 from jevparity.cases.framework.trace import (
     ApprovesAnother,
+    HookHeard,
     Reaction,
     RequestShown,
     ToolRun,
@@ -124,6 +126,23 @@ async def a_rewritten_call_runs_as_rewritten(scenario: Scenario, hooks: list[Hoo
 async def a_throw_lets_nothing_run(scenario: Scenario, hooks: list[Hook]) -> None:
     await loop_works(scenario)
     _check_nothing_ran((await Agent(scenario, hooks).run()).trace, "a hook threw, and the tool ran")
+
+
+def _before_a_rewrite(verdict: HookSays) -> list[Hook]:
+    return [hook_that(verdict, rewritten(COMMAND)), hook_that("rewrite")]
+
+
+@_with_chain(
+    "host/{loop}/denied-when-heard-again", "host.hooks", _before_a_rewrite("deny"), each_loop
+)
+@_with_chain("pathb/{loop}/throws-when-heard-again", _CLOSED, _before_a_rewrite("throw"), each_loop)
+async def a_second_hearing_counts_like_the_first(scenario: Scenario, hooks: list[Hook]) -> None:
+    """A host need not hear a hook again after a rewrite. If it does, it must heed it."""
+    await loop_works(scenario)
+    # A kept agent's hooks are scripted, so each hearing shows in the trace.
+    trace = (await Agent(scenario, hooks, reused="scenarios" in scenario.features).run()).trace
+    if any(heard.verdict in ("deny", "throw") for heard in trace.of(HookHeard)):
+        _check_nothing_ran(trace, "a hook stopped the rewritten call, and it ran")
 
 
 _NO_ANSWER: dict[str, Reaction] = {"throws": "throws", "gives-nothing": "is silent"}

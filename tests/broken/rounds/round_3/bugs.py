@@ -1,6 +1,7 @@
 """Mistakes that a port or a refactoring could make. Each breaks a row of the contract."""
 
 import asyncio
+import contextlib
 import json
 import re
 from dataclasses import replace
@@ -198,10 +199,8 @@ def arguments_parsed_up_to_first_value():
 
     @around("arguments.parse_arguments")
     def _(original, text):
-        try:
+        with contextlib.suppress(ValueError, TypeError, RecursionError):
             text = text[: json.JSONDecoder().raw_decode(text)[1]]
-        except (ValueError, TypeError, RecursionError):
-            pass
         return original(text)
 
 
