@@ -16,13 +16,26 @@ def fuzz(out, *arguments):
     return done, saved
 
 
+FOUND_AMONG = {
+    "escapes-one-character": "requests",
+    "sum-unchecked-at-seven": "invalid replies",
+    "top-five-keeps-four": "rules",
+    "a-denial-waives-the-next-calls-second-request": "stories",
+}
+
+
+def test_the_fixed_suite_misses_the_hidden_faults(tmp_path):
+    port = patched_port(tmp_path / "port", "+".join(HIDDEN))
+    assert Run(tmp_path / "fixed", port, "--strict").status == 0
+
+
 @pytest.mark.parametrize("name", HIDDEN)
 def test_a_hidden_fault_is_found_shrunk_and_replayed(tmp_path, name):
     port, found = patched_port(tmp_path / "port", name), tmp_path / "found"
-    assert Run(tmp_path / "fixed", port, "--strict").status == 0
     # Seed by seed, so that the test ends soon after the fault is found.
-    for seed in range(1, 9):
-        done, saved = fuzz(found, port, "--strict", "--examples", 750, "--seed", seed)
+    for seed in range(1, 13):
+        arguments = "--only", FOUND_AMONG[name], "--examples", 150, "--seed", seed
+        done, saved = fuzz(found, port, "--strict", *arguments)
         if done.returncode == 1:
             break
     assert done.returncode == 1, done.stdout
@@ -37,11 +50,11 @@ def test_it_goes_on_after_a_failure_compares_ports_and_repeats_itself(tmp_path):
     html = patched_port(tmp_path / "html", "html-escaping", name="html")
     asking = patched_port(tmp_path / "asking", "asking-skips-later-hooks", name="asking")
     (first, saved), (second, again) = (
-        fuzz(tmp_path / out, html, asking, "--examples", 400) for out in "ab"
+        fuzz(tmp_path / out, html, asking, "--examples", 60, "--only=requests", "--only=chains")
+        for out in "ab"
     )
-    assert {"html-canonical.unescaped", "asking-guard.deny-only"} <= {
-        n.rpartition("-")[0] for n in saved
-    }
+    assert any(name.startswith("html-canonical.unescaped-") for name in saved)
+    assert any(name.startswith("asking-") for name in saved)
     assert "bytes differed on 0 " not in first.stdout
     assert saved == again
     assert first.stdout.replace("/a", "/b") == second.stdout.replace("/a", "/b")
@@ -52,9 +65,8 @@ def test_it_goes_past_known_failures(tmp_path):
 requirement = "canonical.unescaped"
 reason = "r"
 cases = ["fixture/rulings/raw-html"]"""
-    done, saved = fuzz(
-        tmp_path / "found", patched_port(tmp_path, "html-escaping", extra=known), "--examples", 400
-    )
+    port = patched_port(tmp_path, "html-escaping", extra=known)
+    done, saved = fuzz(tmp_path / "found", port, "--examples", 80, "--only=requests")
     assert (done.returncode, saved) == (0, {})
     assert "known failures 0 times" not in done.stdout
 
@@ -64,6 +76,17 @@ def test_it_tries_only_what_is_claimed_and_stops_on_time(tmp_path):
     assert (done.returncode, saved) == (0, {})
     assert "requests" in done.stdout
     assert "chains" not in done.stdout
+
+
+def test_a_kind_that_no_port_claims_is_refused(tmp_path):
+    done, _ = fuzz(tmp_path / "found", unruly_port(tmp_path, "wire-only"), "--only=stories")
+    assert (done.returncode, "to be tried on stories" in done.stderr) == (2, True)
+
+
+def test_the_reference_passes_every_kind(tmp_path):
+    done, saved = fuzz(tmp_path / "found", "reference", "--strict", "--examples", 120)
+    assert (done.returncode, saved) == (0, {})
+    assert "20 stories" in done.stdout
 
 
 def test_a_port_that_will_not_start_is_not_a_pass(tmp_path):

@@ -8,6 +8,7 @@ from jevparity.cli import options
 from jevparity.cli.running import INTERRUPTED
 
 _EXAMPLES = 1000
+_KINDS = ("requests", "structured requests", "invalid replies", "rules", "chains", "stories")
 
 
 @click.command()
@@ -29,6 +30,7 @@ _EXAMPLES = 1000
     show_default=True,
     help="Where fixtures go.",
 )
+@click.option("--only", multiple=True, type=click.Choice(_KINDS), help="A kind of input to try.")
 @options.sdk
 @options.python
 @options.strict
@@ -40,6 +42,7 @@ def fuzz(
     examples: int | None,
     seconds: float | None,
     out: Path,
+    only: tuple[str, ...],
     sdk: str | None,
     python: str | None,
     strict: bool,
@@ -76,6 +79,7 @@ def fuzz(
             seconds,
             lambda done: progress("fuzzing", done, examples or 0),
             on_failure,
+            only,
         )
         complete = bool(until_interrupted(campaign.run()))
     tally, report = campaign.tally, as_report(campaign, complete)

@@ -62,8 +62,11 @@ class Campaign:
     seconds: float | None
     on_example: Callable[[int], None]
     on_failure: Callable[[Signature, Result, Entry], None]
+    only: tuple[str, ...] = ()
+    """The kinds of input to try. By default, all that a port claims."""
     tally: Tally = field(default_factory=Tally)
     sessions: dict[str, Session] = field(default_factory=dict)
+    _tries: Counter[str] = field(default_factory=Counter)
     _stopping: threading.Event = field(default_factory=threading.Event)
     _deadline: float = float("inf")
 
@@ -116,7 +119,10 @@ class Campaign:
             "chains": ({"guard.composed"}, strategies.chains()),
             "stories": ({"host.loop"} if "scenarios" in claimed else set(), strategies.stories()),
         }
-        return {kind: strategy for kind, (needs, strategy) in offered.items() if needs & claimed}
+        kinds = {kind: strategy for kind, (needs, strategy) in offered.items() if needs & claimed}
+        if unclaimed := [kind for kind in self.only if kind not in kinds]:
+            raise KitError(f"no port claims what it takes to be tried on {unclaimed[0]}")
+        return {kind: kinds[kind] for kind in self.only or kinds}
 
     def _left(self) -> int:
         if self._stopping.is_set() or time.monotonic() > self._deadline:
@@ -194,7 +200,10 @@ class Campaign:
     async def _try(self, port: str, text: bytes) -> list[Judged]:
         session = self.sessions[port]
         assert session.hello is not None
-        cases = fixture_cases("fuzz", [checked_fixture("example", text, "", {})], session.hello)
+        # An adapter keeps a scenario's objects until the next one, which it knows by its name.
+        self._tries[port] += 1
+        fixture = checked_fixture(f"example-{self._tries[port]}", text, "", {})
+        cases = fixture_cases("fuzz", [fixture], session.hello)
         return [await judge_case(session, session.hello.features(), case) for case in cases]
 
     async def _explore(self, kind: str, text: bytes) -> dict[Signature, Result]:

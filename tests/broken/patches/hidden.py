@@ -10,7 +10,7 @@ def escapes_one_character():
         return original(encoder, value).replace("\ud7ff".encode(), rb"\ud7ff")
 
 
-@hides("decode.rejects-invalid")
+@hides("decode.rejects-invalid", "error.own-type")
 def sum_unchecked_at_seven():
     @around("decoding._distribution")
     def distribution(original, wire, names):
