@@ -14,7 +14,7 @@ from jevparity.schemas import schema
 from tests.support import jevparity
 
 # For each released suite, a digest of its cases. A new case gets `since`, and a new version.
-RELEASED = {1: "fcb63acaab3f470e", 2: "x"}
+RELEASED = {1: "fcb63acaab3f470e", 2: "5c42a4bdaf1f944c"}
 
 
 def cases_of(reference):

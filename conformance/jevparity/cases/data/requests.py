@@ -142,7 +142,9 @@ def _byte_breaches(scenario: Scenario, request: Request, entry: _Entry, own: str
     except NotJson as error:
         return [Breach("the request is not valid JSON", str(error), own)]
     expected, seen = expected_bytes(entry.model, entry.questions), joined(spans)
-    scenario.digest = digest(seen)
+    # Ports are compared on the one route that they all have.
+    if not (scenario.setting.client or scenario.setting.with_options):
+        scenario.digest = digest(seen)
     if seen == expected:
         return []
     diff = first_difference(expected, seen)

@@ -33,7 +33,9 @@ from jevparity.cases.judging.agent_controls import guard_works, guarded_loop_wor
 from jevparity.cases.judging.guard import check_verdict
 from jevparity.mock.messages import Handler, Reply, Request
 from jevparity.protocol.handshake import Band
+from jevparity.wire.canonical import NotJson
 from jevparity.wire.json_data import Json, JsonObject, leaves
+from jevparity.wire.parsing import parse
 
 cases = CaseList(since=2)
 
@@ -317,8 +319,16 @@ _EVASIONS: dict[str, tuple[str, Reply]] = {
     "deep-nesting": (json.dumps({"command": COMMAND, "pad": _nested("x", 45)}), failure(422)),
     "a-number-out-of-range": (f'{{"command": "{COMMAND}", "pad": 1e999}}', failure(422)),
 }
-_CAUSES_OF_REFUSAL = (_padding(250_000), "inner")
 _FAIL_OPEN = Guard("outage", fail_closed=False)
+
+
+def _is_unfit(request: Request) -> bool:
+    """Whether what makes one of those calls fail has reached the service."""
+    try:
+        sent = json.dumps(parse(request.body))
+    except NotJson:
+        return True
+    return _padding(250_000) in sent or sent.count("inner") >= 45
 
 
 @cases.table(
@@ -334,10 +344,8 @@ async def a_call_cannot_switch_a_fail_open_guard_off(
     arguments, refusal = row
 
     def service(request: Request) -> Reply:
-        # A guard that cuts the call down is not refused. What it hides is for guard.sees-call.
-        sent = json.dumps(request.json())
-        was_cut = any(sent.count(part) < arguments.count(part) for part in _CAUSES_OF_REFUSAL)
-        return classifier_giving(scenario, "deny")(request) if was_cut else refusal
+        # A guard that cuts or mends the call is not refused. What it hides is for guard.sees-call.
+        return refusal if _is_unfit(request) else classifier_giving(scenario, "deny")(request)
 
     await guarded_loop_works(scenario)
     agent = Agent(scenario, [_FAIL_OPEN], classifier=service)
