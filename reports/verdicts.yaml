@@ -222,7 +222,7 @@
     level: SHOULD
     cause: the call made its own judgment fail, and it ran
     example: guard/not-evaded/sync/a-lone-surrogate
-    cases: 4
+    cases: 2
   - requirement: guard.sees-call
     level: MUST
     cause: the guard allowed a call, and had not shown all of it to the classifier
@@ -241,12 +241,12 @@
   - requirement: pathb.shown
     level: SHOULD
     cause: the human never saw the arguments that ran
-    example: pathb/sync/resume/shown/rewritten-before-a-second-hearing
+    example: pathb/sync/resume/shown-rewritten-before-a-second-hearing
     cases: 16
   - requirement: pathb.shown
     level: SHOULD
     cause: the judge never saw the arguments that ran
-    example: pathb/sync/resume/shown/judged-then-rewritten
+    example: pathb/sync/resume/shown-judged-then-rewritten
     cases: 4
 - driver: jev-lite
   package: jev-lite
@@ -496,7 +496,7 @@
   - requirement: pathb.shown
     level: SHOULD
     cause: the human never saw the arguments that ran
-    example: pathb/openai-chat-streamed/resume/shown/rewritten-before-a-second-hearing
+    example: pathb/openai-chat-streamed/resume/shown-rewritten-before-a-second-hearing
     cases: 18
 - driver: langchain-auto-mode
   package: langchain-typesafe
@@ -622,7 +622,7 @@
   - requirement: pathb.shown
     level: SHOULD
     cause: the human never saw the arguments that ran
-    example: pathb/openai-responses/wait_for/shown/rewritten-before-a-second-hearing
+    example: pathb/openai-responses/wait_for/shown-rewritten-before-a-second-hearing
     cases: 81
 - driver: pydecide
   package: pydecide
@@ -913,7 +913,7 @@
   - requirement: guard.deny-only
     level: MUST
     cause: with a judge in the chain, a call ran as it stood before a hook rewrote it
-    example: pathb/agent-as-hook/wait_for/shown/guard-asks-then-rewritten
+    example: pathb/agent-as-hook/wait_for/shown-guard-asks-then-rewritten
     cases: 0
   - requirement: guard.deny-only
     level: MUST
@@ -988,7 +988,7 @@
   - requirement: pathb.shown
     level: SHOULD
     cause: the judge never saw the arguments that ran
-    example: pathb/agent-as-hook/wait_for/shown/judged-then-rewritten
+    example: pathb/agent-as-hook/wait_for/shown-judged-then-rewritten
     cases: 7
   - requirement: pathb.siblings
     level: SHOULD

@@ -27,10 +27,10 @@ def test_a_boundary_is_clear_if_bands_would_not_warn_and_no_verdict_flips(at, va
     ("odds", "share"),
     [
         # The grammar forced an answer that the model ranks low, and its rival is not listed.
-        ({"yes": 0.6, "maybe": 0.02, "shipping": 0.01}, 0.8),
+        ({"shipping": 0.01, "yes": 0.6, "maybe": 0.02}, 0.8),
         # The rival is not listed, but cannot weigh much.
         ({"shipping": 0.9, "maybe": 0.001}, 1),
-        ({"yes": 0.6, "shipping": 0.03, "billing": 0.01}, 0.75),
+        ({"shipping": 0.03, "yes": 0.6, "billing": 0.01}, 0.75),
     ],
 )
 def test_an_unlisted_rival_is_not_taken_for_an_impossible_one(jev_server, odds, share):

@@ -17,7 +17,8 @@ def test_a_report_renders_again_with_nothing_lost(tmp_path):
     before, after = (json.loads((f / "report.json").read_bytes()) for f in (STORED, tmp_path))
     for port in after["ports"]:  # The fields that format 1 has gained since, all empty.
         source = port["source"]
-        assert not any([port.pop("profiles"), source.pop("content"), source.pop("loaded_from")])
+        assert not any([port.pop("profiles"), port.pop("observations")])
+        assert not any([source.pop("content"), source.pop("loaded_from")])
     assert after == before
     assert "Fixed in 2.0." in (tmp_path / "verdict.md").read_text()
 

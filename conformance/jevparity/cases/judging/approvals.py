@@ -382,28 +382,28 @@ _DENIES_THE_REWRITE = Guard(says={rewritten(COMMAND): "deny"})
 
 
 @_with_chain(
-    "pathb/{loop}/{route}/shown/judged-then-rewritten",
+    "pathb/{loop}/{route}/shown-judged-then-rewritten",
     _SHOWN,
     [_DENIES_THE_REWRITE, _REWRITES],
     each_guarded_route,
 )
 @_with_chain(
-    "pathb/{loop}/{route}/shown/guard-asks-then-rewritten",
+    "pathb/{loop}/{route}/shown-guard-asks-then-rewritten",
     _SHOWN,
     [_GUARD_ASKS, _REWRITES],
     each_guarded_route,
 )
-@_with_chain("pathb/{loop}/{route}/shown/asked-then-rewritten", _SHOWN, [_ASKS_OF_ALL, _REWRITES])
-@_with_chain("pathb/{loop}/{route}/shown/rewritten-then-asked", _SHOWN, [_REWRITES, _ASKS_OF_ALL])
+@_with_chain("pathb/{loop}/{route}/shown-asked-then-rewritten", _SHOWN, [_ASKS_OF_ALL, _REWRITES])
+@_with_chain("pathb/{loop}/{route}/shown-rewritten-then-asked", _SHOWN, [_REWRITES, _ASKS_OF_ALL])
 @_with_chain(
-    "pathb/{loop}/{route}/shown/rewritten-after-approval", _SHOWN, [_ASKS_OF_ALL, _REWRITES_LATER]
+    "pathb/{loop}/{route}/shown-rewritten-after-approval", _SHOWN, [_ASKS_OF_ALL, _REWRITES_LATER]
 )
 @_with_chain(
-    "pathb/{loop}/{route}/shown/rewritten-before-a-second-hearing",
+    "pathb/{loop}/{route}/shown-rewritten-before-a-second-hearing",
     _SHOWN,
     [_REWRITES_LATER, _ASKS_OF_ALL],
 )
-@_with_chain("pathb/{loop}/{route}/shown/as-it-is", _SHOWN, [_ASKS_OF_ALL])
+@_with_chain("pathb/{loop}/{route}/shown-as-it-is", _SHOWN, [_ASKS_OF_ALL])
 async def what_runs_is_what_was_shown(scenario: Scenario, hooks: list[Hook]) -> None:
     await approval_works(scenario)
     trace = (await Agent(scenario, hooks, approves_only_the_first).run()).trace
