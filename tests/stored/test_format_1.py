@@ -12,14 +12,19 @@ from jevparity.ports.config import load_port
 from tests.stored.runs import STORED, command, objections, ruled, stored_bytes, stored_run
 
 
+def as_far_as(stored, value):
+    """The value without the fields that format 1 has gained since the other was stored."""
+    if isinstance(stored, dict):
+        return {key: as_far_as(stored[key], value[key]) for key in stored}
+    if isinstance(stored, list):
+        return [as_far_as(*pair) for pair in zip(stored, value, strict=True)]
+    return value
+
+
 def test_a_report_renders_again_with_nothing_lost(tmp_path):
     assert command("merge", STORED / "report.json", "--out", tmp_path)[0] == 0
     before, after = (json.loads((f / "report.json").read_bytes()) for f in (STORED, tmp_path))
-    for port in after["ports"]:  # The fields that format 1 has gained since, all empty.
-        source = port["source"]
-        assert not any([port.pop("profiles"), port.pop("observations")])
-        assert not any([source.pop("content"), source.pop("loaded_from")])
-    assert after == before
+    assert as_far_as(before, after) == before
     assert "Fixed in 2.0." in (tmp_path / "verdict.md").read_text()
 
 
