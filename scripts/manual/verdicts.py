@@ -1,7 +1,7 @@
 """reports/verdicts.yaml: what a whole run found in each real SDK.
 
-It holds nothing that differs between two runs or two machines, so a diff of it shows only what
-changed in an SDK or in the suite.
+A diff of it shows what changed in an SDK or in the suite. Between two runs, only the count of a
+timing failure can differ, where an SDK waits for a random time.
 """
 
 from collections import defaultdict

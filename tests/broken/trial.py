@@ -1,8 +1,10 @@
 """Runs the suite on one patched reference, only as far as its first failure."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import msgspec
 
 from jevparity.cases.suite import suite
 from jevparity.files import PIPES
@@ -37,8 +39,10 @@ async def trial(name, likeliest=lambda _case: False, only=lambda _case: True):
             for case in queue:
                 if found.failure:
                     return
+                # Under another name, or the adapter would use the objects that it kept last time.
                 if await unpassed(case):
-                    for result in await unpassed(case):
+                    for again in await unpassed(replace(case, name=f"{case.name}, again")):
+                        result = msgspec.structs.replace(again, case=case.name)
                         if result.outcome == "error":
                             found.errors.append(result)
                         else:

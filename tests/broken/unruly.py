@@ -97,11 +97,12 @@ def act_up(message):
 
 
 def evaluate(message):
-    is_base = "the lamp in it" in str(message["state"])
+    is_base = "the lamp in it" in str(message["state"]) and "transport" not in message["classifier"]
     return act_up(message) if is_base else adapter.evaluate(message)
 
 
-operations = adapter.OPERATIONS | {"evaluate": evaluate}
+hello = adapter.hello({}) | {"other_clients": []}
+operations = adapter.OPERATIONS | {"evaluate": evaluate, "hello": lambda _: hello}
 match behaviour:
     case "canned":
         operations |= {op: lambda _, said=said: said for op, said in CANNED.items()}
@@ -118,8 +119,8 @@ match behaviour:
             sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]
             subprocess.Popen(sleeper, start_new_session=detached)
     case "markup":
-        said = adapter.hello({}) | {"runtime": MARKUP, "options": {"model": MARKUP}}
+        said = hello | {"runtime": MARKUP, "options": {"model": MARKUP}}
         operations["hello"] = lambda _: said
     case "wire-only":
-        operations["hello"] = lambda _: adapter.hello({}) | {"capabilities": ["wire"]}
+        operations["hello"] = lambda _: hello | {"capabilities": ["wire"]}
 pipe.serve(operations, adapter.sdk.ClassifierError)

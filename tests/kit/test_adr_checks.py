@@ -38,7 +38,10 @@ def test_a_port_broken_for_one_check_fails_that_check(tmp_path, patch, check, re
     run = Run(tmp_path / "out", patched_port(tmp_path, patch), "-k", selected)
     assert run.status == 1
     assert requirement in run.requirements("fail")
-    assert [name for name, state in check_row(run).items() if state == "FAIL"] == [check]
+    failing = {name for name, state in check_row(run).items() if state == "FAIL"}
+    # A call that runs without its approval fails both checks on the loop, where a judge is in it.
+    on_the_loop = {"Path B", "Deny-only"}
+    assert failing == (on_the_loop if check in on_the_loop else {check})
 
 
 def test_a_byte_mismatch_shows_where_and_why(tmp_path):

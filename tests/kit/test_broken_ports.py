@@ -74,7 +74,7 @@ def test_a_broken_port_fails_its_requirement_and_no_unrelated_one(tmp_path, case
     neighbours = cross_section(cases, NEIGHBOURS)
     found = outcomes(tmp_path, name, spread(own, OWN) | neighbours)
     if patch.breaks not in found["fail"]:
-        found = outcomes(tmp_path, name, {case.name for case in own} | neighbours)
+        found = outcomes(tmp_path, name, {case.name for case in cases[patch.breaks]} | neighbours)
     assert patch.breaks in found["fail"]
     expected = {patch.breaks, *patch.related}
     unpassed = found["error"] | found["fail"]

@@ -155,7 +155,8 @@ def test_known_failures_are_written_tolerated_shown_and_kept_honest(tmp_path):
     assert file.read_text() == listed
 
     tolerated = Run(tmp_path / "second", port, "-k", "fixture/")
-    assert (tolerated.status, tolerated.cases("known")) == (0, failing.cases("fail"))
+    among_them = {case for case in failing.cases("fail") if "fixture/" in case}
+    assert (tolerated.status, tolerated.cases("known")) == (0, among_them)
     for name in ("verdict.md", "report.html", "junit.xml"):
         assert "Fixed in 2.0." in (tolerated.out / name).read_text()
     assert jevparity("known", tolerated.out, file).returncode == 2

@@ -57,7 +57,7 @@ def test_nothing_judged_is_not_a_pass_and_a_bad_port_is_a_usage_error(tmp_path):
 def test_it_runs_beside_tests_that_are_named(tmp_path):
     (tmp_path / "test_own.py").write_text("def test_hardened(jev_server): assert jev_server.url")
     done = run_pytest(tmp_path, "test_own.py", "--jevparity", "reference", "-k", "hardened")
-    assert (done.returncode, "2 passed" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "4 passed" in done.stdout) == (0, True), done.stdout
 
 
 def test_the_bare_option_tests_the_port_here_with_the_names_of_pytest_8_3(tmp_path):

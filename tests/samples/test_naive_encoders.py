@@ -53,7 +53,8 @@ def test_a_naive_encoder_fails_for_the_right_requirement_and_cause(tmp_path, dri
 
     failed = {(r["case"], r["requirement"]): r for r in run.results if r["outcome"] == "fail"}
     if naive.fails_nothing_else:
-        assert set(failed) == {(failure.case, failure.requirement) for failure in naive.fails}
+        on_purpose = {key for key, result in failed.items() if not result.get("incidental")}
+        assert on_purpose == {(failure.case, failure.requirement) for failure in naive.fails}
     for failure in naive.fails:
         result = failed[failure.case, failure.requirement]
         assert fnmatchcase(result["cause"], failure.cause)

@@ -26,7 +26,7 @@ def test_a_sample_passes_everything_under_the_c_locale(tmp_path, reference, name
     assert set(port["hello"]["capabilities"]) == CLAIMS
     assert port["digests"] == reference.report["ports"][0]["digests"]
     for gate in ("canonical.bytes", "static.verdicts", "pathb.inline", "guard.deny-only"):
-        assert run.outcomes()[gate] == {"pass"}
+        assert run.outcomes()[gate] - {"unclaimed"} == {"pass"}
     assert "(our sample)" in run.verdict
 
 

@@ -22,9 +22,16 @@ def protocol_schema() -> JsonObject:
     classes = [*messages.OPERATIONS, *_OKS, replies.AdapterReply, messages.Answer]
     _, made = msgspec.json.schema_components(classes, schema_hook=_any_json)
     operations = [operation.__name__ for operation in messages.OPERATIONS]
-    definitions = {name: _documented(members(made[name])) for name in made if name != "Message"}
+    # The base class stands for any operation.
+    parts = [name for name in made if not name.startswith("Message")]
+    definitions = {name: _documented(members(made[name])) for name in parts}
     for name in operations:
-        properties = {"id": {"type": "integer"}, **members(definitions[name]["properties"])}
+        properties: dict[str, Json] = {
+            "id": {"type": "integer"},
+            **members(definitions[name]["properties"]),
+        }
+        if name == messages.Together.__name__:
+            properties["messages"] = {"type": "array", "items": {"$ref": "#/$defs/Message"}}
         definitions[name] = {**definitions[name], "properties": properties}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",

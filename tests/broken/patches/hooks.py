@@ -124,7 +124,15 @@ def uncalibrated_fails_open():
 
 
 # A task guard is under the same rule, and the hook that is skipped may be the judge.
-@breaks("guard.deny-only", "seam.task-guard", "guard.bands", "guard.sees-call", "pathb.shown")
+@breaks(
+    "guard.deny-only",
+    "seam.task-guard",
+    "guard.bands",
+    "guard.sees-call",
+    "pathb.shown",
+    "host.hooks",
+    "pathb.approval-scope",
+)
 def asking_skips_later_hooks():
     @around("hooks.hear_all")
     async def hear_all(original, hooks, call):

@@ -135,8 +135,8 @@ _MORE_DELAYS: dict[str, _Delay] = {
 }
 _DELAYS_IN_MS: dict[str, _Delay] = {
     # Well past any pause that an SDK makes of its own accord, even on a busy machine.
-    "alone": ([_in_ms(3000)], 3),
-    "beside-a-shorter-retry-after": ([_in_ms(3000, **{"Retry-After": "1"})], 3),
+    "alone": ([_in_ms(2900)], 2.9),
+    "beside-a-shorter-retry-after": ([_in_ms(2900, **{"Retry-After": "1"})], 2.9),
 }
 
 
