@@ -187,6 +187,8 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         current = len(self._owners) - 1
         if type(number) is not int or not 0 < number <= current:
             return self._broke("the adapter replied with an id that was never sent", line)
+        if number == current and self._reply is not None and self._reply.cancelled():
+            return None  # The run was interrupted, and this is the first reply all the same.
         if number < current or not self._awaited():
             twice = AdapterFault("protocol", "the adapter answered one message twice")
             return self._on_late(self._owners[number], twice)
