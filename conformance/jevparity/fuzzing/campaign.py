@@ -4,7 +4,7 @@ import asyncio
 import math
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
@@ -18,15 +18,14 @@ from hypothesis.strategies import SearchStrategy
 
 from jevparity.cases.data.loading import checked_fixture
 from jevparity.cases.suite import fixture_cases, suite
-from jevparity.catalogue import is_same_cause
 from jevparity.errors import KitError
 from jevparity.fuzzing import strategies
 from jevparity.fuzzing.strategies import Entry
-from jevparity.gating.known import listed_cases
+from jevparity.gating.known import KnownList
 from jevparity.ports.environment import cache_folder
 from jevparity.results import KnownFailure, Result
 from jevparity.running.judging import Judged, judge_case
-from jevparity.running.runner import Plan, open_session
+from jevparity.running.runner import Plan, blank_port_report, open_session
 from jevparity.running.session import Session, session_for
 
 _BATCH = 150
@@ -96,14 +95,12 @@ class Campaign:
         """A failure is known if a listed case fails for the same cause."""
         assert session.hello is not None
         name = session.port.config.name
-        listed: dict[str, list[KnownFailure]] = defaultdict(list)
-        for entry in entries:
-            for case_name in listed_cases(entry) if entry.port in (None, name) else ():
-                listed[case_name].append(entry)
+        known = KnownList(blank_port_report(session.port, self.plan), entries)
+        listed = {case_name for case_name, _ in known.by_case}
         for case in suite(session.hello):
             if case.name in listed:
                 for found in (await judge_case(session, session.hello.features(), case)).results:
-                    if any(_covers(entry, found) for entry in listed[case.name]):
+                    if found.outcome == "fail" and known.covering(found):
                         self.tally.known[_signature(name, found)] += 0
 
     def _kinds(self) -> dict[str, SearchStrategy[Entry]]:
@@ -232,12 +229,6 @@ class Campaign:
 
 class _Failed(Exception):
     pass
-
-
-def _covers(entry: KnownFailure, found: Result) -> bool:
-    if found.outcome != "fail" or found.requirement != entry.requirement:
-        return False
-    return entry.cause is None or is_same_cause(entry.requirement, entry.cause, found.cause)
 
 
 def _signature(port: str, result: Result) -> Signature:

@@ -5,7 +5,6 @@ Only what keeps the function from being tried is refused here. All else is left 
 
 from jevparity.cases.framework.scenario import Scenario
 from jevparity.cases.framework.settings import Setting
-from jevparity.cases.framework.trace import ClassifierCall
 from jevparity.errors import KitError
 from jevparity.ports.process import AdapterFault
 from jevparity.protocol import Hello
@@ -41,8 +40,7 @@ async def open_and_try(session: Session) -> Hello:
     finally:
         lease.release()
     assert reply is not None
-    calls = (event for event in mock.trace.events if isinstance(event, ClassifierCall))
-    _check(reply, [call.request.route for call in calls])
+    _check(reply, [request.route for request in mock.trace.requests])
     return hello
 
 

@@ -17,8 +17,7 @@ from jevparity.cases.framework.endings import Breach, Inconclusive
 from jevparity.cases.framework.questions import Questions
 from jevparity.cases.framework.request_checks import (
     breach_for_each_cause,
-    check_envelope,
-    check_model_and_questions,
+    check_shape,
     check_state,
 )
 from jevparity.cases.framework.scenario import Scenario
@@ -107,10 +106,7 @@ async def it_is_sent_and_decoded_exactly(scenario: Scenario, fixture: Fixture) -
         decline_if_refused(scenario, result)
     request = _only_readable_request(result)
     with scenario.judging("request.shape"):
-        check_envelope(request)
-        if len(result.trace.requests) > 1 and result.ok is not None:
-            raise Breach("more than one request for one evaluate")
-        check_model_and_questions(request, entry.model, entry.questions)
+        check_shape(result, request, entry.model, entry.questions)
     with scenario.judging("state.values"):
         check_state(request, state)
     for breach in _byte_breaches(scenario, request, entry, fixture.requirement):

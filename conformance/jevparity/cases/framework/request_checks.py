@@ -29,7 +29,13 @@ def readable_request(scenario: Scenario, result: SdkResult[Decision]) -> Request
 def check_one_faithful_request(
     scenario: Scenario, result: SdkResult[Decision], model: str, questions: Questions
 ) -> None:
-    request = readable_request(scenario, result)
+    check_shape(result, readable_request(scenario, result), model, questions)
+
+
+def check_shape(
+    result: SdkResult[Decision], request: Request, model: str, questions: Questions
+) -> None:
+    """The request is the evaluate's only one, and is a POST of this model and these questions."""
     check_envelope(request)
     if len(result.trace.requests) > 1 and result.ok is not None:
         raise Breach("more than one request for one evaluate")

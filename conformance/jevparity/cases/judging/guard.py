@@ -57,11 +57,15 @@ _ON_A_BOUNDARY: dict[float, Band] = {1.5: "ask", 2.5: "deny"}
 )
 async def a_risk_falls_in_its_band(scenario: Scenario, risk: float) -> None:
     result = await call_guard(scenario, classifier_at(scenario, risk))
-    if not any(call.mentions(COMMAND) for call in result.trace.classifier_calls):
-        raise Breach("the guard did not show the call to the classifier")
+    _check_call_was_shown(result)
     check_verdict(result, _CLEAR[risk])
     if result.ok is not None and result.ok.verdict == "ask":
         check_evidence(result.ok.request, risk)
+
+
+def _check_call_was_shown(result: SdkResult[GuardRuling]) -> None:
+    if not any(call.mentions(COMMAND) for call in result.trace.classifier_calls):
+        raise Breach("the guard did not show the call to the classifier")
 
 
 def check_evidence(request: PendingRequest | None, risk: float) -> None:
@@ -79,8 +83,7 @@ _ASK: dict[str, Band] = {"ask": "ask"}
 @cases.table("guard/bands/{row}", "guard.bands", rows=_BANDS, since=2)
 async def any_guard_can_be_steered_into_each_of_its_bands(scenario: Scenario, band: Band) -> None:
     result = await call_guard(scenario, classifier_giving(scenario, band))
-    if not any(call.mentions(COMMAND) for call in result.trace.classifier_calls):
-        raise Breach("the guard did not show the call to the classifier")
+    _check_call_was_shown(result)
     check_verdict(result, band)
 
 

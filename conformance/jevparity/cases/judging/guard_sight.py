@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 from jevparity.cases.framework.agent import Agent
 from jevparity.cases.framework.agent_script import (
@@ -296,12 +295,9 @@ async def its_scope_is_the_same_on_every_call(scenario: Scenario) -> None:
 @cases.add("guard/afresh/at-once", _SEES, needs=_SCENARIOS)
 async def calls_at_once_get_their_own_verdicts(scenario: Scenario) -> None:
     commands = ["ls", f"{_DANGER} now", "pwd", f"{_DANGER} later", "date", f"{_DANGER} again"]
-
-    def overlapping(request: Request) -> Reply:
-        return replace(_wary(scenario)(request), held=mock.until_there_are(len(commands)))
-
     await guard_works(scenario)
-    mock = scenario.mock(overlapping)
+    mock = scenario.mock(_wary(scenario))
+    mock.hold_classifier_until(len(commands))
     calls = [guard_call(scenario, mock, arguments={"command": c}, reused=True) for c in commands]
     for command, result in zip(commands, await scenario.send_together(mock, calls), strict=True):
         if verdict_of(result) != ("deny" if _DANGER in command else "allow"):
