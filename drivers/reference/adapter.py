@@ -11,9 +11,11 @@ from itertools import takewhile
 from types import SimpleNamespace
 from typing import Any
 
-import httpx
 import pipe
 from pipe import Json, at_once, events, kept, post, value
+
+# isort: split
+import httpx
 
 import jevjudge as sdk  # YOUR SDK: import it here.
 

@@ -65,7 +65,7 @@ async def _session(folder: Path, **job: str) -> AsyncIterator[Session]:
 
 async def _passes(session: Session, case: Case) -> bool:
     assert session.hello is not None
-    judged = await judge_case(session, session.hello.features(), case)
+    judged = await judge_case(session, case)
     return all(result.outcome == "pass" for result in judged.results)
 
 

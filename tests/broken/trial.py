@@ -32,7 +32,7 @@ async def trial(name, likeliest=lambda _case: False, only=lambda _case: True):
         hello = await session.open()
 
         async def unpassed(case):
-            results = (await judge_case(session, hello.features(), case)).results
+            results = (await judge_case(session, case)).results
             return [result for result in results if result.outcome in ("fail", "error")]
 
         async def work(queue):

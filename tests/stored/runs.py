@@ -35,7 +35,7 @@ def run_with(**handshake):
     report = stored_run()
     [port] = report.ports
     port.hello = replace(port.hello, **handshake)
-    features = port.hello.features()
+    features = port.hello.features
     port.results = [
         Result(case.name, name, "SHOULD", "unclaimed", f"needs {lack}")
         if (lack := case.lacking(name, features))

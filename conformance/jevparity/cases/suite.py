@@ -89,7 +89,7 @@ def _on_other_clients(cases: list[Case], hello: Hello | None) -> Iterator[Case]:
 
 def _with_options(cases: list[Case], hello: Hello | None) -> Iterator[Case]:
     """The cases again, with the options that often send a request down another path of the code."""
-    if hello is None or hello.features().issuperset(BYSTANDER_NEEDS):
+    if hello is None or hello.features.issuperset(BYSTANDER_NEEDS):
         for case in cases:
             is_quick = not case.waits and not _SWEPT.match(case.name)
             if is_quick and _UNTOUCHED_BY_OPTIONS.match(case.name):
@@ -103,7 +103,7 @@ class _RuleFixture(msgspec.Struct):
 
 
 def fixture_cases(prefix: str, fixtures: Iterable[Fixture], hello: Hello | None) -> Iterator[Case]:
-    port_chunks = hello is not None and "chunking" in hello.features()
+    port_chunks = hello is not None and "chunking" in hello.features
     for fixture in fixtures:
         name = f"{prefix}/{fixture.name}"
         if fixture.kind == "request":

@@ -99,12 +99,12 @@ class Campaign:
         listed = {case_name for case_name, _ in known.by_case}
         for case in suite(session.hello):
             if case.name in listed:
-                for found in (await judge_case(session, session.hello.features(), case)).results:
+                for found in (await judge_case(session, case)).results:
                     if found.outcome == "fail" and known.covering(found):
                         self.tally.known[_signature(name, found)] += 0
 
     def _kinds(self) -> dict[str, SearchStrategy[Entry]]:
-        claimed = {f for s in self.sessions.values() if s.hello for f in s.hello.features()}
+        claimed = {f for s in self.sessions.values() if s.hello for f in s.hello.features}
         offered = {
             "requests": ({"wire.requests", "canonical"}, strategies.requests(False)),
             "structured requests": ({"structured"}, strategies.requests(True)),
@@ -201,7 +201,7 @@ class Campaign:
         self._tries[port] += 1
         fixture = checked_fixture(f"example-{self._tries[port]}", text, "", {})
         cases = fixture_cases("fuzz", [fixture], session.hello)
-        return [await judge_case(session, session.hello.features(), case) for case in cases]
+        return [await judge_case(session, case) for case in cases]
 
     async def _explore(self, kind: str, text: bytes) -> dict[Signature, Result]:
         """The failures of one example that are neither known nor already found."""

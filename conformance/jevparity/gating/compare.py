@@ -49,7 +49,7 @@ def _facts(old: PortReport, new: PortReport) -> Iterator[Change]:
         if old.hello.sdk != new.hello.sdk:
             was, now = (f"{h.sdk.name} {h.sdk.version}" for h in (old.hello, new.hello))
             yield Change(new.name, "changed", f"SDK: {was} to {now}")
-        had, has = old.hello.features(), new.hello.features()
+        had, has = old.hello.features, new.hello.features
         for verb, names in (("now claims", has - had), ("no longer claims", had - has)):
             if names:
                 yield Change(new.name, "changed", f"{verb} {', '.join(sorted(names))}")

@@ -31,7 +31,7 @@ def is_narrow_by_nature(composition: Composition, features: frozenset[str]) -> b
 
 def narrowed(hello: Hello) -> list[Composition]:
     """The compositions that have less than the whole table."""
-    features = hello.features()
+    features = hello.features
     if "guard.composed" not in features:
         return []
     return [composition for composition in hello.compositions if left_out(composition, features)]
@@ -42,7 +42,7 @@ def shortfalls(hello: Hello) -> dict[str, str]:
 
     One that is narrow by nature does so only if no other has the whole table.
     """
-    features, narrow = hello.features(), narrowed(hello)
+    features, narrow = hello.features, narrowed(hello)
     one_is_whole = len(narrow) < len(hello.compositions)
     return {
         each.name: f"the composition {each.name!r} leaves out {', '.join(left_out(each, features))}"

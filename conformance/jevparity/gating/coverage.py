@@ -37,7 +37,7 @@ class Coverage:
     def __init__(self, port: PortReport, hello: Hello, report_suite: int) -> None:
         self.port, self.hello, self.report_suite = port, hello, report_suite
         self.suite = min(report_suite, port.pinned_suite or report_suite)
-        self.features = hello.features()
+        self.features = hello.features
         self._cases = {case.name: case for case in suite(hello)}
         self._tried: set[str] = set()
         self._exercised: set[str] = set()

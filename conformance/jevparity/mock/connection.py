@@ -1,47 +1,79 @@
-"""The one place that reaches into aiohttp's internals.
-
-aiohttp answers a request that is not valid HTTP by itself, and has no hook to say so. The mock
-must still record it, or a port that sent garbage would read as one that sent nothing.
-"""
+"""One client's connection. Its requests are answered one at a time, in the order that they came."""
 
 import asyncio
-import logging
-import re
-import time
+from collections import deque
+from typing import cast
 
-from aiohttp import web
-
-from jevparity.mock.messages import Handler, Request
-
-_REQUEST_LINE = re.compile(rb"([A-Za-z]+) (/\S*)")
-# What a client gets wrong is recorded with its request, not printed.
-_SILENT = logging.Logger("jevparity.mock", logging.CRITICAL)
+from jevparity.mock import sending
+from jevparity.mock.messages import Handler, json_reply
+from jevparity.mock.receiving import NOT_HTTP, Arrival, Receiver
 
 
-class RecordingConnection(web.RequestHandler):
-    """One client's connection. It tells `handler` of each request that aiohttp cannot parse."""
+class Connection(asyncio.Protocol):
+    """It is a member of `open_connections` for as long as it is open."""
 
-    def __init__(self, server: web.Server, handler: Handler) -> None:
-        loop = asyncio.get_running_loop()
-        super().__init__(
-            server, loop=loop, auto_decompress=False, access_log=_SILENT, logger=_SILENT
-        )
-        self._mock_handler = handler
-        self._request_line: re.Match[bytes] | None = None
+    def __init__(self, handler: Handler, open_connections: set["Connection"]) -> None:
+        self._handler, self._open_connections = handler, open_connections
+        self._waiting: deque[Arrival] = deque()
+        self._receiver: Receiver | None = Receiver(self._waiting.append, self._invite_body)
+        self._slow_reply: asyncio.Task[None] | None = None
+        self._client_is_behind = False
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast("asyncio.Transport", transport)
+        self._open_connections.add(self)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._open_connections.discard(self)
+        self._receiver = None
+        if self._slow_reply is not None:
+            self._slow_reply.cancel()
+
+    async def close(self) -> None:
+        self._transport.abort()
+        if self._slow_reply is not None:
+            await asyncio.wait([self._slow_reply])
 
     def data_received(self, data: bytes) -> None:
-        self._request_line = _REQUEST_LINE.match(data[:512]) or self._request_line
-        super().data_received(data)
+        if self._receiver is not None and not self._receiver.feed(data):
+            self._receiver = None
+        self._answer_those_waiting()
 
-    def handle_error(
-        self,
-        request: web.BaseRequest,
-        status: int = 500,
-        exc: BaseException | None = None,
-        message: str | None = None,
-    ) -> web.StreamResponse:
-        if status == 400 and self._request_line:
-            method, path = (part.decode("latin-1") for part in self._request_line.groups())
-            problem = "the request is not valid HTTP"
-            self._mock_handler(Request(method, path, {}, b"", time.monotonic(), problem))
-        return super().handle_error(request, status, exc, message)
+    def pause_writing(self) -> None:
+        self._client_is_behind = True
+
+    def resume_writing(self) -> None:
+        self._client_is_behind = False
+        self._answer_those_waiting()
+
+    def _invite_body(self) -> None:
+        if self._slow_reply is None:
+            self._transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+
+    def _answer_those_waiting(self) -> None:
+        transport = self._transport
+        while self._waiting and not transport.is_closing():
+            if self._slow_reply is not None or self._client_is_behind:
+                # So a client that sends without waiting for its replies cannot fill the memory.
+                transport.pause_reading()
+                return
+            self._answer(self._waiting.popleft())
+        if not transport.is_reading() and not transport.is_closing():
+            transport.resume_reading()
+
+    def _answer(self, arrival: Arrival) -> None:
+        reply = self._handler(arrival.request)
+        if arrival.request.problem == NOT_HTTP:
+            reply = json_reply({"detail": NOT_HTTP}, 400)
+        if sending.takes_time(reply):
+            self._slow_reply = asyncio.create_task(sending.send(self._transport, arrival, reply))
+            self._slow_reply.add_done_callback(self._after_slow_reply)
+        else:
+            sending.send_at_once(self._transport, arrival, reply)
+
+    def _after_slow_reply(self, sent: asyncio.Task[None]) -> None:
+        self._slow_reply = None
+        if sent.cancelled() or sent.exception():
+            self._transport.abort()
+        else:
+            self._answer_those_waiting()

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
-from jevparity.wire.canonical import NotJson, parse_strictly
+from jevparity.wire.canonical import NotJson, cut_spans, parse_strictly
 from jevparity.wire.json_data import Json, members
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 TOO_LARGE = f"the body is over {MAX_BODY_BYTES >> 20} MiB"
 STALL_SECONDS = 120
 DRIP_SECONDS = 0.1
+HELD_POLL_SECONDS = 0.003
 EVENT_STREAM = "text/event-stream"
 
 Fault: TypeAlias = Literal["stall", "stall-body", "drip", "reset", "cut"]
@@ -64,12 +65,19 @@ class Request:
     reply: Reply | None = None
     abandoned: float | None = None
     """When the client hung up on a reply that stalled."""
+    route: str = field(init=False, repr=False)
+    """The path without its query."""
     _parsed: Json = None
+    _spans: dict[str, bytes] | None = None
 
-    @property
-    def route(self) -> str:
-        """The path without its query."""
-        return self.path.partition("?")[0]
+    def __post_init__(self) -> None:
+        self.route = self.path.partition("?")[0]
+
+    def spans(self) -> dict[str, bytes]:
+        """The raw bytes of each of the body's members. Raises NotJson."""
+        if self._spans is None:
+            self._spans = cut_spans(self.body)
+        return self._spans
 
     def json(self) -> Json:
         """The parsed body, or None with `problem` set."""

@@ -10,13 +10,18 @@ import werkzeug
 from pytest_httpserver import HTTPServer
 
 from jevparity.mock.core import Mock
-from jevparity.mock.messages import DRIP_SECONDS, STALL_SECONDS, Reply, Request, received
+from jevparity.mock.messages import (
+    DRIP_SECONDS,
+    HELD_POLL_SECONDS,
+    STALL_SECONDS,
+    Reply,
+    Request,
+    received,
+)
 from jevparity.mock.scripts import script_from
 from jevparity.mock.service import Service, with_request_id
 from jevparity.mock.standalone import Standalone
 from jevparity.wire.json_data import Json, JsonObject
-
-_HELD_POLL_SECONDS = 0.003
 
 
 class JevServer:
@@ -112,7 +117,7 @@ class JevServer:
         with self._lock:
             reply = self._standalone(request)
         while reply.held and reply.held() and not ended.is_set():
-            ended.wait(_HELD_POLL_SECONDS)
+            ended.wait(HELD_POLL_SECONDS)
         headers = {"Content-Type": "application/json", "Content-Length": str(len(reply.body))}
         body: Iterable[bytes] = reply.stream_writes() if reply.streamed else [reply.body]
         if reply.fault:

@@ -2,7 +2,9 @@
 
 import os
 import re
+import ssl
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -52,7 +54,18 @@ def adapter_environment() -> dict[str, str]:
         for name, value in build_environment().items()
         if not SECRET_NAME.search(name) and not _CHANGES_BEHAVIOUR.fullmatch(name)
     }
-    return kept | _FIXED
+    return kept | _FIXED | _trust_on_demand()
+
+
+@cache
+def _trust_on_demand() -> dict[str, str]:
+    """The system's certificates, as a folder in which OpenSSL looks one up when it needs it.
+
+    Otherwise httpx reads them all for each new client, which takes as long as ten cases.
+    """
+    folder = ssl.get_default_verify_paths().openssl_capath
+    is_indexed = any(Path(folder).glob("*.0"))
+    return {"SSL_CERT_DIR": folder} if is_indexed else {}
 
 
 def _has_home() -> bool:

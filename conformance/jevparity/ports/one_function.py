@@ -29,7 +29,6 @@ def settings(file: Path, python: str | None) -> dict[str, object]:
         "programs": ["node"] if is_javascript else [],
         "profiles": ["client"],
         "timeout": 30,
-        "processes": 5,
         # Outside a repository the folder may be anyone's, such as a home, and is no working copy.
         "sdk": {} if git.tracked(file.parent) else {"path": file.name},
     }

@@ -48,6 +48,11 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         self._owners = [""]
         self._pid: int | None = None
 
+    @property
+    def messages_sent(self) -> int:
+        """Also the id of the latest."""
+        return len(self._owners) - 1
+
     async def start(self, command: list[str], folder: Path, env: dict[str, str]) -> None:
         pipe = subprocess.PIPE
         try:
@@ -81,15 +86,14 @@ class AdapterProcess(asyncio.SubprocessProtocol):
         """The reply, and what went to stderr meanwhile. Being overdue counts as a hang."""
         self._owners.append(owner)
         self._reply = self._loop.create_future()
-        hang = AdapterFault("hang", f"the adapter gave no reply within {timeout:g} s")
-        timer = self._loop.call_later(timeout, self._fail, hang)
+        timer = self._loop.call_later(timeout, self._fail_as_hung, timeout)
         if is_overdue is not None:
-            self._watch(self._reply, is_overdue, hang)
+            self._watch(self._reply, is_overdue, timeout)
         try:
             if not self.alive:
                 self._fail_on_exit()
             elif not self._stdin.is_closing():
-                line = _ASCII.encode({"id": len(self._owners) - 1, **msgspec.to_builtins(message)})
+                line = _ASCII.encode({"id": self.messages_sent, **msgspec.to_builtins(message)})
                 self._stdin.write(line.encode() + b"\n")
             return self._typed(await self._reply, message), self._take_stderr()
         except AdapterFault as fault:
@@ -99,14 +103,14 @@ class AdapterProcess(asyncio.SubprocessProtocol):
             timer.cancel()
 
     def _watch(
-        self, reply: asyncio.Future[object], is_overdue: Callable[[], bool], hang: AdapterFault
+        self, reply: asyncio.Future[object], is_overdue: Callable[[], bool], timeout: float
     ) -> None:
         if reply.done():
             return
         if is_overdue():
-            self._fail(hang)
+            self._fail_as_hung(timeout)
         else:
-            self._loop.call_later(_WATCH_SECONDS, self._watch, reply, is_overdue, hang)
+            self._loop.call_later(_WATCH_SECONDS, self._watch, reply, is_overdue, timeout)
 
     async def close(self) -> None:
         """End of input asks it to leave. It need not, so it is killed soon after."""
@@ -160,6 +164,9 @@ class AdapterProcess(asyncio.SubprocessProtocol):
     def _awaited(self) -> bool:
         return self._reply is not None and not self._reply.done()
 
+    def _fail_as_hung(self, timeout: float) -> None:
+        self._fail(AdapterFault("hang", f"the adapter gave no reply within {timeout:g} s"))
+
     def _fail_on_exit(self) -> None:
         if self._awaited():
             status = self._transport.get_returncode() or 0
@@ -184,7 +191,7 @@ class AdapterProcess(asyncio.SubprocessProtocol):
             return self._broke("the adapter wrote invalid UTF-8", line)
         except (ValueError, LookupError, TypeError, RecursionError):
             return self._broke("the adapter wrote to stdout what is no reply; log to stderr", line)
-        current = len(self._owners) - 1
+        current = self.messages_sent
         if type(number) is not int or not 0 < number <= current:
             return self._broke("the adapter replied with an id that was never sent", line)
         if number == current and self._reply is not None and self._reply.cancelled():

@@ -1,5 +1,6 @@
 """What an adapter says of itself before the first case."""
 
+from functools import cached_property
 from typing import Annotated, Literal, TypeAlias
 
 import msgspec
@@ -78,7 +79,7 @@ class Sdk(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields
     location: str | None = None
 
 
-class Hello(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Hello(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     """The handshake.
 
     lacks: Runtime traits that this language cannot have, each with the reason.
@@ -103,6 +104,7 @@ class Hello(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     guard: GuardDesign = msgspec.field(default_factory=GuardDesign)
     llm_reply_template: str | None = None
 
+    @cached_property
     def features(self) -> frozenset[str]:
         """The capabilities claimed, and the traits that the runtime has."""
         claimed = catalogue.expanded([*self.capabilities, *catalogue.TRAITS]) - self.lacks.keys()
@@ -137,7 +139,7 @@ def read_hello(hello: Hello) -> Hello:
 
 
 def _check_backing(hello: Hello) -> None:
-    features, loops = hello.features(), hello.compositions
+    features, loops = hello.features, hello.compositions
     if "host.loop" not in features:
         return
     if not loops:

@@ -85,7 +85,7 @@ def _why_left_out(port: PortView, cases: int) -> str | None:
     hello, captured = port.report.hello, len(port.report.digests)
     if hello is None:
         return "Not compared, since the adapter did not start"
-    if "canonical" not in hello.features():
+    if "canonical" not in hello.features:
         return "Not compared, since byte identity is not claimed"
     if not captured:
         return "Not compared, since no bytes were captured"

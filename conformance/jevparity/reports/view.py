@@ -108,7 +108,7 @@ class PortView:
     @property
     def claims(self) -> list[str]:
         """What the port claims, by group where it claims a whole one."""
-        features = self.report.hello.features() if self.report.hello else frozenset()
+        features = self.report.hello.features if self.report.hello else frozenset()
         group_of = {
             member: group
             for group, members in GROUPS.items()

@@ -54,9 +54,10 @@ def fault_evidence(session: Session, fault: AdapterFault) -> Evidence:
     return tuple((label, text) for label, text in said.items() if text)
 
 
-async def judge_case(session: Session, features: frozenset[str], case: Case) -> Judged:
+async def judge_case(session: Session, case: Case) -> Judged:
     """A result for each of the case's requirements, and for any other that it saw broken."""
     assert session.hello is not None
+    features = session.hello.features
     results = {
         name: result(case, name, "unclaimed", _why_unclaimed(session.hello, lack))
         for name in case.requirements
@@ -89,7 +90,7 @@ def _why_unclaimed(hello: Hello, lack: str) -> str:
 
 async def _play(session: Session, case: Case, claimed: list[str]) -> tuple[Scenario, _Ending]:
     assert session.hello is not None
-    lease = Lease(session, case.name)
+    lease = Lease(session, case.name, sleeps=case.waits > 0)
     scenario = Scenario(
         case.name, session.seed, session.hello, case.setting, lease, session.controls
     )
@@ -101,6 +102,8 @@ async def _play(session: Session, case: Case, claimed: list[str]) -> tuple[Scena
         ending = _Ending("error", "a bug in jevparity, not in the port: please report it", details)
     finally:
         lease.release()
+        for mock in scenario.mocks:
+            mock.close()
     return scenario, ending
 
 

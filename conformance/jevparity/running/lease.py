@@ -17,9 +17,10 @@ _LONGEST_PATIENCE = 6
 class Lease:
     """An adapter's process, and paths on the mock's server, for use as a `scenario.Adapter`."""
 
-    def __init__(self, session: Session, case: str) -> None:
+    def __init__(self, session: Session, case: str, *, sleeps: bool = False) -> None:
         self._session = session
         self._case = case
+        self._sleeps = sleeps
         self._process: AdapterProcess | None = None
         self._tokens: list[str] = []
 
@@ -34,7 +35,7 @@ class Lease:
     ) -> tuple[AdapterReply[Ok] | None, str]:
         session = self._session
         if self._process is None or not self._process.alive:
-            self._process = await session.take(message.op)
+            self._process = await session.take(message.op, to_sleep=self._sleeps)
         timeout = session.port.config.timeout + (_LONGEST_PATIENCE if is_overdue else 0)
         try:
             said = await self._process.call(self._case, message, timeout, is_overdue)

@@ -22,6 +22,7 @@ from jevparity.ports.config import Port, load_ports
 from jevparity.ports.process import AdapterFault
 from jevparity.protocol import Hello
 from jevparity.results import KnownFailure, PortReport, Report, Result
+from jevparity.running.cores import as_batch_work
 from jevparity.running.descriptors import reserve_descriptors
 from jevparity.running.first_call import open_and_try
 from jevparity.running.judging import Evidence, Judged, fault_evidence, result
@@ -51,7 +52,7 @@ class Plan:
             format=1,
             kit=__version__,
             suite=SUITE_VERSION,
-            fixtures=self.library.digest(),
+            fixtures=self.library.digest,
             seed=self.seed,
             not_run=self.library.not_run,
             ports=[],
@@ -109,7 +110,8 @@ def run(plan: Plan, progress: Progress = lambda *_: None) -> Report:
         return True
 
     report = plan.empty_report()
-    report.complete = bool(until_interrupted(all_ports()))
+    with as_batch_work():
+        report.complete = bool(until_interrupted(all_ports()))
     report.ports = [port_run.report for port_run in runs]
     for port in report.ports:
         apply_known(port, plan.known)

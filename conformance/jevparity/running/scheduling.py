@@ -1,23 +1,26 @@
 """How many adapter processes a port gets, and which cases each takes.
 
-Each process pays for its own start and, on a JIT, for its own warm-up. So a port gets only enough
-busy workers to fill the cores, and a few more for the cases that mostly sleep.
+A process plays one case at a time, or one case's wait could pass for another's. Each process pays
+for its own start and, on a JIT, for its own warm-up. So a port gets only enough busy workers to
+fill the cores, and enough others for its sleeping cases to end when its busy ones do.
 """
 
 import asyncio
 import math
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 from jevparity.cases.framework.case import Case
+from jevparity.running.cores import CORES
 from jevparity.running.judging import Judged, judge_case
 from jevparity.running.session import Session
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_BUSY_CASES_PER_WORKER = 40
-_WAITING_CASES_PER_WORKER = 3
+_FEWEST_CASES_PER_WORKER = 40
+_CASES_PER_SPARE_WORKER = 2500
+"""A long run repays spare workers, which keep the kit from ever waiting on an adapter."""
+_SECONDS_PER_BUSY_CASE = 0.003
+"""Of one core, in the kit and a usual adapter together."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,14 +36,20 @@ def ports_at_once(count: int) -> int:
     return max(1, min(count, 4 * CORES))
 
 
-def workers_for(cases: int, waiting_cases: int, port_count: int, most: int) -> Workers:
-    """`most` is the port's own limit on its processes."""
+def workers_for(
+    busy_cases: int, sleeps: Sequence[float], port_count: int, most: int, start_seconds: float
+) -> Workers:
+    """`most` is the port's own limit on its processes, and `start_seconds` what one costs."""
     ports = ports_at_once(port_count)
-    share_of_the_cores = math.ceil((CORES + 1) / ports)
-    busy = max(1, min(most - 1, share_of_the_cores, 1 + cases // _BUSY_CASES_PER_WORKER))
-    # A run of several ports takes longer anyway, so its sleeps need less overlap to fit inside it.
-    wanted = math.ceil(waiting_cases / _WAITING_CASES_PER_WORKER / ports)
-    return Workers(busy, waiting=min(most - busy, wanted))
+    useful = math.ceil((CORES + 1 + busy_cases // _CASES_PER_SPARE_WORKER) / ports)
+    busy = max(1, min(most - 1, useful, 1 + busy_cases // _FEWEST_CASES_PER_WORKER))
+    if not sleeps:
+        return Workers(busy, 0)
+    # The run lasts this long anyway, if the other ports are like this one.
+    seconds = max(*sleeps, busy_cases * ports * _SECONDS_PER_BUSY_CASE / CORES)
+    # With n workers the sleeps take sum / n and the starts n * start / cores, least at this n.
+    repaid = math.sqrt(sum(sleeps) * CORES / start_seconds)
+    return Workers(busy, min(most - busy, math.ceil(min(sum(sleeps) / seconds, repaid))))
 
 
 async def judge_all(
@@ -48,17 +57,24 @@ async def judge_all(
 ) -> None:
     """Judge every case, handing each on as it ends, so that an interrupted run keeps those."""
     assert session.hello is not None
-    features = session.hello.features()
+    features = session.hello.features
 
     def will_sleep(case: Case) -> bool:
-        return case.waits and case.lacking(case.requirements[0], features) is None
+        return case.waits > 0 and case.lacking(case.requirements[0], features) is None
 
     async def work(queue: Iterable[Case]) -> None:
         for case in queue:
-            on_judged(case, await judge_case(session, features, case))
+            on_judged(case, await judge_case(session, case))
 
-    sleeping = [case for case in cases if will_sleep(case)]
-    workers = workers_for(len(cases), len(sleeping), port_count, session.port.config.processes)
+    # The longest go first, so that none is left to run alone at the end.
+    sleeping = sorted(filter(will_sleep, cases), key=lambda case: -case.waits)
+    workers = workers_for(
+        len(cases) - len(sleeping),
+        [case.waits for case in sleeping],
+        port_count,
+        session.port.config.processes,
+        session.start_seconds,
+    )
     # The workers share these two iterators, so each case goes to whoever is free first.
     sleeping_queue = iter(sleeping)
     busy_queue = (case for case in cases if not will_sleep(case))

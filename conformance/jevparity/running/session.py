@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -21,6 +22,7 @@ from jevparity.ports.environment import adapter_environment
 from jevparity.ports.process import AdapterFault, AdapterProcess
 from jevparity.ports.redaction import Redactor
 from jevparity.protocol.messages import Greet
+from jevparity.running.cores import CORES
 from jevparity.running.mounts import MockMounts
 from jevparity.running.provenance import build_inputs
 
@@ -41,6 +43,8 @@ class Session:
         """How many cases have failed for each cause."""
         self.hello: protocol.Hello | None = None
         """As the adapter said it. A report holds `shown_hello`."""
+        self.start_seconds = 1.0
+        """How long the first adapter took to answer."""
         places = {"build": build.build_folder(port), "port": port.folder}
         if port.names_working_copy() and not port.is_one_function and (copy := port.working_copy()):
             places = {"sdk": copy} | places
@@ -48,6 +52,8 @@ class Session:
         self._redact_handshake = Redactor(places, keep_words=True)
         self._processes: set[AdapterProcess] = set()
         self._idle: list[AdapterProcess] = []
+        # More at once would each take longer, and could pass the handshake's timeout.
+        self._starting = asyncio.Semaphore(CORES)
         self._faults: Counter[str] = Counter()
         self._last_faults: dict[str, AdapterFault] = {}
         self._restarts = 0
@@ -85,7 +91,9 @@ class Session:
     async def open(self) -> protocol.Hello:
         """Build the port and shake hands. Raises KitError or AdapterFault."""
         await build.build(self.port, self._children, partial(build_inputs, self.port))
+        began = time.monotonic()
         self._idle.append(await self._start())
+        self.start_seconds = time.monotonic() - began
         assert self.hello is not None
         return self.hello
 
@@ -93,12 +101,21 @@ class Session:
         """Start one more adapter, as the last arguments of a launcher, for its handshake alone."""
         (await self._start(launcher)).kill()
 
-    async def take(self, op: str) -> AdapterProcess:
+    async def take(self, op: str, *, to_sleep: bool = False) -> AdapterProcess:
         """An idle adapter, or a new one."""
         self.check_budget(op)
-        while self._idle:
-            if (process := self._idle.pop()).alive:
-                return process
+        if process := self._take_idle(to_sleep):
+            return process
+        async with self._starting:
+            return self._take_idle(to_sleep) or await self._start_another()
+
+    def _take_idle(self, to_sleep: bool) -> AdapterProcess | None:
+        """Work goes to the process that has done most, since a JIT has warmed that one."""
+        self._idle = [process for process in self._idle if process.alive]
+        self._idle.sort(key=lambda process: process.messages_sent, reverse=to_sleep)
+        return self._idle.pop() if self._idle else None
+
+    async def _start_another(self) -> AdapterProcess:
         self.check_budget("hello")
         try:
             process = await self._start()

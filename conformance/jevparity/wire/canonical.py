@@ -9,7 +9,9 @@ import msgspec
 
 from jevparity.wire.json_data import Json
 
-_SORTED = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+# The hook is for a subclass of str, which msgspec does not take as one.
+_SORTED = msgspec.json.Encoder(order="sorted", enc_hook=str.__str__)
+_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 _MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 TOKEN = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],:]|[ \t\r\n]+|[^"{}\[\],: \t\r\n]+', re.S)
 
@@ -20,7 +22,7 @@ class NotJson(ValueError):
 
 def canonical(value: Json) -> bytes:
     """Compact UTF-8, with keys in code point order."""
-    return _SORTED.encode(value).encode()
+    return _SORTED.encode(value)
 
 
 def expected_bytes(model: str, questions: Json) -> bytes:
@@ -43,7 +45,7 @@ def cut_spans(body: bytes) -> dict[str, bytes]:
         spans = {key: bytes(raw) for key, raw in _MEMBERS.decode(body).items()}
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         raise NotJson(str(error)) from None
-    # Jsonthing beyond the bare members is white space, an escaped key, or a repeated key.
+    # Anything beyond the bare members is white space, an escaped key, or a repeated key.
     if len(body) != 1 + sum(len(key.encode()) + len(span) + 4 for key, span in spans.items()):
         parse_strictly(body)
     return spans
@@ -51,11 +53,25 @@ def cut_spans(body: bytes) -> dict[str, bytes]:
 
 def parse_strictly(body: bytes) -> Json:
     """Parse, refusing what parsers would read differently: repeated keys, NaN, other encodings."""
+    parsed: Json
     try:
-        parsed: Json = _STRICT.decode(body.decode())
+        parsed = msgspec.json.decode(body)
+        is_settled = not may_repeat_a_key(body, parsed)
+    except (ValueError, msgspec.MsgspecError, RecursionError):
+        is_settled = False  # The slow parser takes a lone surrogate, and names any other fault.
+    try:
+        if not is_settled:
+            parsed = _STRICT.decode(body.decode())
     except (ValueError, RecursionError) as error:
         raise NotJson(str(error)) from None
     return parsed
+
+
+def may_repeat_a_key(text: bytes, value: object) -> bool:
+    """Whether the text may have a member that the value, which was decoded from it, has lost."""
+    # Each member has a colon, so a lost one shows in the count.
+    is_short = msgspec.json.encode(value).count(b":") != text.count(b":")
+    return is_short or _ESCAPED_COLON.search(text) is not None
 
 
 def path_at(payload: bytes, offset: int) -> str:

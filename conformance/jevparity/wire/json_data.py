@@ -17,17 +17,17 @@ def items(value: object) -> Sequence[Json]:
     return value if isinstance(value, list) else []
 
 
-def member(value: object, *path: str) -> Json:
+def member(value: object, key: str, *path: str) -> Json:
     """What lies at a path of keys, or None if the path leads nowhere."""
-    *parents, last = path
-    for key in parents:
-        value = members(value).get(key)
-    return members(value).get(last)
+    found: Json = value.get(key) if isinstance(value, dict) else None
+    for deeper in path:
+        found = found.get(deeper) if isinstance(found, dict) else None
+    return found
 
 
 def number(value: object) -> float | None:
     """A JSON number. A boolean is none, though Python counts it as one."""
-    return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+    return value if isinstance(value, (int, float)) and not isinstance(value, bool) else None
 
 
 def leaves(value: object) -> Iterator[object]:

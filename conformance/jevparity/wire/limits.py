@@ -79,7 +79,7 @@ def nests_too_deeply(value: object) -> bool:
     """Whether objects and arrays lie more than `MAX_DEPTH` deep."""
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        containers = [item for item in level if isinstance(item, dict | list)]
+        containers = [item for item in level if isinstance(item, (dict, list))]
         if not containers:
             return False
         level = []

@@ -1,13 +1,10 @@
 """Parses the JSON that users write: once, quickly, and with no member silently lost."""
 
-import re
-
 import msgspec
 
-from jevparity.wire.canonical import NotJson, parse_strictly
+from jevparity.wire.canonical import NotJson, may_repeat_a_key, parse_strictly
 from jevparity.wire.json_data import Json
 
-_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 _RAW_MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _RAW_ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 
@@ -23,9 +20,8 @@ def parse(text: bytes) -> Json:
 
 
 def refuse_repeated_keys(text: bytes, value: object) -> None:
-    """Raise if the text has a member that the value, which was decoded from it, has lost."""
-    # Each member has a colon, so a lost one shows in the count. Only then is the slow parser run.
-    if msgspec.json.encode(value).count(b":") != text.count(b":") or _ESCAPED_COLON.search(text):
+    """Raise if the text, from which the value was decoded, has a key twice."""
+    if may_repeat_a_key(text, value):
         parse_strictly(text)
 
 

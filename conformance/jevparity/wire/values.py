@@ -8,6 +8,7 @@ from jevparity.wire.canonical import json_path
 from jevparity.wire.json_data import number
 
 MISSING = object()
+_LEAF_TYPES = {str, float, int, bool}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +31,17 @@ def difference(expected: object, seen: object, *, keep_integers: bool = False) -
 def _find(expected: object, seen: object, keep_integers: bool) -> _Difference | None:
     if isinstance(expected, list) and isinstance(seen, list):
         expected, seen = dict(enumerate(expected)), dict(enumerate(seen))
-    if isinstance(expected, dict) and isinstance(seen, dict):
-        for key in expected | seen:
-            if found := _find(expected.get(key, MISSING), seen.get(key, MISSING), keep_integers):
-                return _Difference([key, *found.path], found.expected, found.seen)
-        return None
-    return None if _same_leaf(expected, seen, keep_integers) else _Difference([], expected, seen)
+    if not isinstance(expected, dict) or not isinstance(seen, dict):
+        is_same = _same_leaf(expected, seen, keep_integers)
+        return None if is_same else _Difference([], expected, seen)
+    for key in expected | seen:
+        wanted, given = expected.get(key, MISSING), seen.get(key, MISSING)
+        # Most members are plainly equal, and are spared the call.
+        if type(wanted) in _LEAF_TYPES and type(given) is type(wanted) and given == wanted:
+            continue
+        if found := _find(wanted, given, keep_integers):
+            return _Difference([key, *found.path], found.expected, found.seen)
+    return None
 
 
 def _same_leaf(expected: object, seen: object, keep_integers: bool) -> bool:

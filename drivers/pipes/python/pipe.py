@@ -20,6 +20,9 @@ from http.client import HTTPConnection
 from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
+# Where click and rich are installed, httpx would load its command line: a quarter of a start.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+
 Json = dict[str, Any]
 Operation = Callable[[Json], Any]
 _T = TypeVar("_T")

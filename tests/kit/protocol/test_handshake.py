@@ -14,7 +14,7 @@ def hello(**said):
 
 
 def test_an_adapter_of_suite_1_has_what_its_claims_meant_then():
-    assert hello().features() >= {"host.inline", "guard.scores", "guard.ask", "guard.fail-open"}
+    assert hello().features >= {"host.inline", "guard.scores", "guard.ask", "guard.fail-open"}
 
 
 def test_a_description_takes_away_what_a_group_would_claim():
@@ -23,7 +23,7 @@ def test_a_description_takes_away_what_a_group_would_claim():
         capabilities=["host.loop", "host.inline", "guard.hook", "guard.ask"],
         compositions=[LOOP | {"inline": False}],
         guard=two_bands | {"failure_modes": ["closed"]},
-    ).features()
+    ).features
     assert features.isdisjoint({"host.inline", "guard.scores", "guard.ask", "guard.fail-open"})
     assert "guard.fail-closed" in features
 

@@ -20,7 +20,7 @@ def judge():
     with asyncio.Runner() as runner:
         opened = session_for(load_port("reference"), seed=1)
         session = runner.run(opened.__aenter__())
-        features = runner.run(session.open()).features()
+        features = runner.run(session.open()).features
 
         def results_of(play, **marks):
             case = Case("a case", BOTH, play, **marks)

@@ -235,7 +235,7 @@ _OUTPUT_TOKENS = 5
 _METRIC = "options/metrics/{row}", "options.metrics"
 
 
-@cases.table(*_METRIC, rows={"after-a-wait": [failure(429, "1")]}, waits=True)
+@cases.table(*_METRIC, rows={"after-a-wait": [failure(429, "1")]}, waits=1)
 @cases.table(
     *_METRIC, rows={"success": [], "after-a-retry": [failure(503)], "failure": [failure(400)]}
 )
@@ -263,7 +263,7 @@ async def tokens_that_were_spent_are_counted(scenario: Scenario) -> None:
         raise Breach("the event leaves out the tokens of a reply that was refused")
 
 
-@cases.add("options/metrics/a-lost-connection", "options.metrics", waits=True, since=2)
+@cases.add("options/metrics/a-lost-connection", "options.metrics", waits=0.3, since=2)
 async def so_is_a_call_that_got_no_reply(scenario: Scenario) -> None:
     await evaluate_works(scenario)
     only_metric(await scenario.evaluate(reply=Reply(fault="cut"), options=Options(on_metric=True)))

@@ -246,7 +246,7 @@ async def spellings_are_recorded_and_values_judged(scenario: Scenario) -> None:
     state: Json = {**NUMBERS, "run": scenario.fresh}
     request = readable_request(scenario, await scenario.evaluate(state=state))
     if isinstance(request.member("state"), dict):
-        spans = cut_spans(cut_spans(request.body)["state"])
+        spans = cut_spans(request.spans()["state"])
         scenario.spellings = {name: spans.get(name, b"").decode()[:40] for name in NUMBERS}
     check_state(request, state)
 

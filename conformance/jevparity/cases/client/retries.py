@@ -44,10 +44,10 @@ _FINAL_ANYWAY = {f"{s}-that-sounds-passing": failure(s, "0", _SOUNDS_PASSING) fo
 _STATUS = "retry/status/{row}", "retry.statuses"
 
 
-@cases.table("retry/connection/{row}", "retry.connection", rows=_BROKEN_CONNECTIONS, waits=True)
+@cases.table("retry/connection/{row}", "retry.connection", rows=_BROKEN_CONNECTIONS, waits=0.3)
 @cases.table(*_STATUS, rows={"four-in-a-row": [failure(s) for s in (503, 429, 500, 503)]})
 @cases.table(*_STATUS, rows=_RETRIED_ANYWAY, since=2)
-@cases.table(*_STATUS, rows=_UNLIKE_THE_SWEEP, waits=True)
+@cases.table(*_STATUS, rows=_UNLIKE_THE_SWEEP, waits=0.3)
 @cases.table(*_STATUS, rows={str(status): [failure(status)] for status in _RETRIED})
 async def a_passing_failure_is_retried(scenario: Scenario, failures: list[Reply]) -> None:
     await evaluate_works(scenario)
@@ -140,9 +140,9 @@ _DELAYS_IN_MS: dict[str, _Delay] = {
 }
 
 
-@cases.table("retry/after-ms/{row}", "retry.after-ms", rows=_DELAYS_IN_MS, waits=True, since=2)
-@cases.table("retry/after/{row}", "retry.after", rows=_MORE_DELAYS, waits=True, since=2)
-@cases.table("retry/after/{row}", "retry.after", rows=_DELAYS, waits=True)
+@cases.table("retry/after-ms/{row}", "retry.after-ms", rows=_DELAYS_IN_MS, waits=2.9, since=2)
+@cases.table("retry/after/{row}", "retry.after", rows=_MORE_DELAYS, waits=1, since=2)
+@cases.table("retry/after/{row}", "retry.after", rows=_DELAYS, waits=2)
 async def a_stated_delay_is_waited_out(scenario: Scenario, delay: _Delay) -> None:
     failures, seconds = delay
     await evaluate_works(scenario)
@@ -158,7 +158,7 @@ async def a_stated_delay_is_waited_out(scenario: Scenario, delay: _Delay) -> Non
     "retry/after/on-a-{row}",
     "retry.after",
     rows={"503": 503, "529": 529},
-    waits=True,
+    waits=1,
     since=2,
     awkward="a delay on a status that it never retries",
 )
@@ -188,15 +188,15 @@ _LONG_WAIT = 1.5
 _NO_PAUSE = 0.05
 
 
-@cases.table("retry/after-odd/{row}", "retry.after-odd", rows=_ODD_DELAYS, waits=True)
+@cases.table("retry/after-odd/{row}", "retry.after-odd", rows=_ODD_DELAYS, waits=0.3)
 async def an_odd_delay_neither_crashes_nor_hangs(scenario: Scenario, header: str) -> None:
     await evaluate_works(scenario)
     result = await scenario.evaluate(script=[failure(429, header)], options=Options(retries=3))
     sent_requests(result)
 
 
-@cases.table("retry/after-odd/{row}", "retry.after-odd", rows=_ABSURD_DELAYS, waits=True, since=2)
-@cases.table("retry/after-odd/{row}", "retry.after-odd", rows=_HUGE_DELAYS, waits=True)
+@cases.table("retry/after-odd/{row}", "retry.after-odd", rows=_ABSURD_DELAYS, waits=1.5, since=2)
+@cases.table("retry/after-odd/{row}", "retry.after-odd", rows=_HUGE_DELAYS, waits=1.5)
 async def a_huge_delay_does_not_wrap_round_to_none(scenario: Scenario, header: str) -> None:
     await evaluate_works(scenario)
     result = await scenario.evaluate(
@@ -223,7 +223,7 @@ async def retries_run_out(scenario: Scenario, options: Options) -> None:
     check_refused(result, "failed requests gave a Decision")
 
 
-@cases.add("retry/budget/bodies-cut-short", "retry.budget", waits=True)
+@cases.add("retry/budget/bodies-cut-short", "retry.budget", waits=0.5)
 async def broken_connections_count_too(scenario: Scenario) -> None:
     await retrying_works(scenario)
     # Not a reset, which an HTTP stack may itself retry on a connection that it has reused.
@@ -245,8 +245,9 @@ _DRIP: dict[str, tuple[Fault, float]] = {"drip": ("drip", 0.8)}
 _LATENESS = 4.0
 
 
-@cases.table("timeout/{row}", "timeout.whole-request", rows=_DRIP, waits=True)
-@cases.table("timeout/{row}", "timeout.stall", rows=_STALLS, waits=True)
+# Most clients sit through the whole drip, until the kit's patience ends.
+@cases.table("timeout/{row}", "timeout.whole-request", rows=_DRIP, waits=0.8 + _LATENESS)
+@cases.table("timeout/{row}", "timeout.stall", rows=_STALLS, waits=1.6)
 async def a_slow_attempt_ends_at_its_timeout(scenario: Scenario, row: tuple[Fault, float]) -> None:
     fault, timeout = row
     await evaluate_works(scenario)
@@ -273,7 +274,7 @@ async def a_slow_attempt_ends_at_its_timeout(scenario: Scenario, row: tuple[Faul
         raise Breach("an unfinished reply gave a Decision")
 
 
-@cases.add("timeout/each-attempt", "timeout.stall", needs=("wire.retries",), waits=True, since=2)
+@cases.add("timeout/each-attempt", "timeout.stall", needs=("wire.retries",), waits=1, since=2)
 async def a_retry_has_a_timeout_too(scenario: Scenario) -> None:
     await retrying_works(scenario)
     await warm_up(scenario)

@@ -159,7 +159,7 @@ _FAILURES: dict[str, list[Reply]] = {
 }
 
 
-@cases.table("reuse/after/{row}", _REUSE, rows={"a-cut-body": [Reply(fault="cut")] * 2}, waits=True)
+@cases.table("reuse/after/{row}", _REUSE, rows={"a-cut-body": [Reply(fault="cut")] * 2}, waits=0.3)
 @cases.table("reuse/after/{row}", _REUSE, rows=_FAILURES)
 async def a_failure_is_its_own_calls_alone(scenario: Scenario, failures: list[Reply]) -> None:
     await evaluate_works(scenario)
@@ -187,7 +187,7 @@ async def each_call_has_all_of_its_retries(scenario: Scenario) -> None:
             raise Breach("a call's retries depend on the calls before it", detail)
 
 
-@cases.add("reuse/timeout-starts-afresh", _REUSE, needs=("wire.timeouts",), waits=True)
+@cases.add("reuse/timeout-starts-afresh", _REUSE, needs=("wire.timeouts",), waits=2.2)
 async def each_call_has_all_of_its_time(scenario: Scenario) -> None:
     """The first reply comes too late, when the second call is waiting for its own."""
     await evaluate_works(scenario)

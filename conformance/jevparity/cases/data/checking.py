@@ -19,11 +19,12 @@ from jevparity.errors import KitError, unknown
 from jevparity.schemas import schema, violation
 from jevparity.wire import limits
 from jevparity.wire.canonical import digest, expected_bytes
-from jevparity.wire.json_data import Json, JsonObject, items, member, members
+from jevparity.wire.json_data import Json, JsonObject, items, leaves, member, members
 from jevparity.wire.parsing import parse, raw_members
 from jevparity.wire.replies import reply_fault
 
 MAX_INTEGER = 2**53 - 1
+_RECORDED_BYTES = ("canonicalSha256", "canonical", "canonicalBytes")
 _QUESTION_KEYS = ("type", "instructions", "criteria")
 
 
@@ -52,7 +53,8 @@ class Fixture:
 def checked_fixture(name: str, text: bytes, label: str, not_run: dict[str, str]) -> Fixture:
     """Raises KitError or NotJson if it is faulty. What goes unchecked is noted in `not_run`."""
     entry = members(parse(text))
-    if limits.nests_too_deeply(entry):
+    # Most fixtures have too few brackets to nest that deep, and are spared the walk.
+    if text.count(b"{") + text.count(b"[") > limits.MAX_DEPTH and limits.nests_too_deeply(entry):
         raise KitError(f"it nests deeper than {limits.MAX_DEPTH} levels")
     kind = _kind(entry, text)
     known = schema("fixture")["$defs"][f"{kind}_fixture"]["properties"]
@@ -70,9 +72,10 @@ def checked_fixture(name: str, text: bytes, label: str, not_run: dict[str, str])
     request = members(entry["request"])
     questions = members(request["questions"])
     _check_request(request)
-    _check_recorded_bytes(entry, expected_bytes(str(request["model"]), dict(questions)))
+    if not entry.keys().isdisjoint(_RECORDED_BYTES):
+        _check_recorded_bytes(entry, expected_bytes(str(request["model"]), questions))
     rejects, response = bool(entry.get("rejects")), entry.get("response")
-    invalid = None if response is None else reply_fault(dict(questions), response)
+    invalid = None if response is None else reply_fault(questions, response)
     if rejects and not invalid:
         raise KitError("it says `rejects`, but its response is valid or missing")
     if invalid and not rejects:
@@ -150,26 +153,22 @@ def _check_request(request: JsonObject) -> None:
         sides = members(question.get("criteria")).keys()
         if question["type"] == "noul" and sides - {"true", "false"}:
             raise KitError(f"question {key!r}: a noul's criteria are `true` and `false`")
-    if next(_numbers(request["questions"]), None) is not None:
+    if _numbers(request["questions"]):
         raise KitError("its questions hold a number, and numbers have no canonical spelling")
     if any(type(n) is int and abs(n) > MAX_INTEGER for n in _numbers(request["state"])):
         raise KitError("its state holds an integer beyond 2^53 - 1, which not every port can hold")
 
 
 def _check_recorded_bytes(entry: JsonObject, expected: bytes) -> None:
-    actual = {
-        "canonicalSha256": digest(expected),
-        "canonical": expected.decode(),
-        "canonicalBytes": len(expected),
-    }
-    for key, value in actual.items():
+    actual = digest(expected), expected.decode(), len(expected)
+    for key, value in zip(_RECORDED_BYTES, actual, strict=True):
         recorded = entry.get(key, value)
         if (str(recorded).lower() if key == "canonicalSha256" else recorded) != value:
             raise KitError(f"its {key} does not match its own request, which gives {value!s:.200}")
 
 
 def _check_values(entry: JsonObject) -> None:
-    values = list(_numbers(entry["values"]))
+    values = _numbers(entry["values"])
     if any(round(value, 2) != value for value in values):
         raise KitError("its values have more than the two decimals that the wire carries")
     if member(entry, "rule", "kind") != "bands" and round(sum(values), 2) != 1:
@@ -180,11 +179,5 @@ def _check_values(entry: JsonObject) -> None:
         raise KitError("its rule needs k >= 1, 0 <= threshold <= 1, 0 <= ask_at < deny_at <= 3")
 
 
-def _numbers(value: Json) -> Iterator[float]:
-    pending = [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, dict | list):
-            pending += item.values() if isinstance(item, dict) else item
-        elif isinstance(item, int | float) and not isinstance(item, bool):
-            yield item
+def _numbers(value: Json) -> list[float]:
+    return [leaf for leaf in leaves(value) if type(leaf) is int or type(leaf) is float]

@@ -8,6 +8,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
@@ -31,13 +32,14 @@ class _Unusable(Exception):
     """Why a recorded call is of no use."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Library:
     """The fixtures under some paths, and the files there that were not run."""
 
     fixtures: list[Fixture] = field(default_factory=list)
     not_run: dict[str, str] = field(default_factory=dict)
 
+    @cached_property
     def digest(self) -> str | None:
         """Equal for the same fixtures, wherever they are kept and however they were saved."""
         total = hashlib.sha256()

@@ -1,6 +1,6 @@
 """A request fixture as a case: its bytes, its shape, its state, and the decoding of its reply."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
@@ -14,7 +14,6 @@ from jevparity.cases.framework.checks import (
     evaluate_works,
 )
 from jevparity.cases.framework.endings import Breach, Inconclusive
-from jevparity.cases.framework.questions import Questions
 from jevparity.cases.framework.request_checks import (
     breach_for_each_cause,
     check_shape,
@@ -25,31 +24,26 @@ from jevparity.cases.framework.trace import SdkResult
 from jevparity.mock.messages import Reply, Request
 from jevparity.protocol.messages import Options
 from jevparity.protocol.replies import Decision
-from jevparity.wire.canonical import NotJson, cut_spans, digest, expected_bytes, joined
+from jevparity.wire.canonical import NotJson, digest, expected_bytes, joined
 from jevparity.wire.diagnosis import causes, first_difference
 from jevparity.wire.json_data import Json, members
 
 MANDATED = ("fixture/base", "fixture/hardened", "fixture/numbers", "fixture/wide")
 
 
-class _Raw(msgspec.Struct):
-    request: msgspec.Raw
-    response: dict[str, msgspec.Raw] | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class _Entry:
+class _Asked(msgspec.Struct):
     model: str
-    state: Json
-    questions: Questions
-    response: dict[str, msgspec.Raw]
+    state: Any
+    questions: Any
+
+
+class _Entry(msgspec.Struct):
+    request: _Asked
+    response: dict[str, msgspec.Raw] | None = None
     """Unparsed, so that each number is served as it is spelt in the file."""
 
 
-def _read(fixture: Fixture) -> _Entry:
-    raw = msgspec.json.decode(fixture.text, type=_Raw)
-    request = msgspec.json.decode(raw.request)
-    return _Entry(request["model"], request["state"], request["questions"], raw.response or {})
+_read = msgspec.json.Decoder(_Entry).decode
 
 
 def request_case(name: str, fixture: Fixture, port_chunks: bool) -> Case:
@@ -76,40 +70,42 @@ def _requirements(fixture: Fixture) -> tuple[str, ...]:
 
 
 async def a_large_request_is_split_or_refused(scenario: Scenario, fixture: Fixture) -> None:
-    entry = _read(fixture)
+    asked = _read(fixture.text).request
     await evaluate_works(scenario)
-    result = await scenario.evaluate(entry.questions, entry.state, reply=strict_service(scenario))
+    result = await scenario.evaluate(asked.questions, asked.state, reply=strict_service(scenario))
     check_each_part(scenario, result)
     if result.error is not None or not result.trace.requests:
         check_refused(result, "a request that was never sent gave a Decision")
 
 
 async def its_invalid_response_is_refused(scenario: Scenario, fixture: Fixture) -> None:
-    entry = _read(fixture)
-    await evaluate_works(scenario, entry.questions, entry.state)
-    served = Reply(200, msgspec.json.encode(entry.response))
-    result = await scenario.evaluate(entry.questions, entry.state, reply=served)
+    entry = _read(fixture.text)
+    asked = entry.request
+    await evaluate_works(scenario, asked.questions, asked.state)
+    served = Reply(200, msgspec.json.encode(entry.response or {}))
+    result = await scenario.evaluate(asked.questions, asked.state, reply=served)
     check_refused(result, "an invalid reply became a Decision")
 
 
 async def it_is_sent_and_decoded_exactly(scenario: Scenario, fixture: Fixture) -> None:
-    entry = _read(fixture)
-    state = _freshened(entry.state, scenario.fresh)
+    entry = _read(fixture.text)
+    asked = entry.request
+    state = _freshened(asked.state, scenario.fresh)
     served = None
-    if fixture.has_response:
+    if fixture.has_response and entry.response:
         model = f"{msgspec.json.decode(entry.response['model'])}-{scenario.fresh}"
         served = Reply(200, msgspec.json.encode({**entry.response, "model": model}))
-    options = Options(model=entry.model)
-    result = await scenario.evaluate(entry.questions, state, reply=served, options=options)
+    options = Options(model=asked.model)
+    result = await scenario.evaluate(asked.questions, state, reply=served, options=options)
 
     if fixture.awkward:
         decline_if_refused(scenario, result)
     request = _only_readable_request(result)
     with scenario.judging("request.shape"):
-        check_shape(result, request, entry.model, entry.questions)
+        check_shape(result, request, asked.model, asked.questions)
     with scenario.judging("state.values"):
         check_state(request, state)
-    for breach in _byte_breaches(scenario, request, entry, fixture.requirement):
+    for breach in _byte_breaches(scenario, request, asked, fixture.requirement):
         scenario.charge(breach)
     if served is not None:
         with scenario.judging("decode.values"):
@@ -119,11 +115,11 @@ async def it_is_sent_and_decoded_exactly(scenario: Scenario, fixture: Fixture) -
 
 
 def _only_readable_request(result: SdkResult[Decision]) -> Request:
-    if not result.trace.requests:
+    if not (requests := result.trace.requests):
         raise Breach("the port sent nothing")
-    if not isinstance(result.trace.requests[0].json(), dict):
+    if not isinstance(requests[0].json(), dict):
         raise Breach("the request is not a JSON object")
-    return result.trace.requests[0]
+    return requests[0]
 
 
 def _freshened(state: Json, fresh: str) -> Json:
@@ -132,12 +128,12 @@ def _freshened(state: Json, fresh: str) -> Json:
     return [*state, fresh] if isinstance(state, list) else f"{state} {fresh}"
 
 
-def _byte_breaches(scenario: Scenario, request: Request, entry: _Entry, own: str) -> list[Breach]:
+def _byte_breaches(scenario: Scenario, request: Request, asked: _Asked, own: str) -> list[Breach]:
     try:
-        spans = cut_spans(request.body)
+        spans = request.spans()
     except NotJson as error:
         return [Breach("the request is not valid JSON", str(error), own)]
-    expected, seen = expected_bytes(entry.model, entry.questions), joined(spans)
+    expected, seen = expected_bytes(asked.model, asked.questions), joined(spans)
     # Ports are compared on the one route that they all have.
     if not (scenario.setting.client or scenario.setting.with_options):
         scenario.digest = digest(seen)

@@ -32,7 +32,7 @@ from jevparity.cases.framework.trace import (
     SdkResult,
     Trace,
 )
-from jevparity.mock.dialects import Conversation, ToolCall, Turn, read_conversation, reply_with
+from jevparity.mock.dialects import Conversation, ToolCall, Turn, reply_with
 from jevparity.mock.messages import Handler, Reply, Request, json_reply
 from jevparity.protocol import messages
 from jevparity.protocol.messages import Answer, HookRuling, RunAgent
@@ -163,7 +163,7 @@ class Agent:
     # The model.
 
     def model(self, request: Request) -> Reply:
-        conversation = read_conversation(request)
+        conversation = self.mock.conversation_in(request)
         prompt, number = self._place_in(conversation)
         turns = self._turns_by_prompt[prompt]
         calls = turns[number] if number < len(turns) else ()

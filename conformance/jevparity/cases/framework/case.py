@@ -24,8 +24,8 @@ class Case:
     play: Play
     needs: tuple[str, ...] = ()
     """Capabilities and traits, beyond those of the requirements."""
-    waits: bool = False
-    """It mostly sleeps, so it starts early and overlaps other cases."""
+    waits: float = 0
+    """About how many seconds it sleeps. If any, it starts early and overlaps other cases."""
     since: int = 1
     awkward: str | None = None
     """An input that some SDKs' types cannot hold. Only such a case can be declined."""
@@ -43,7 +43,7 @@ class Marks(TypedDict, total=False):
     """The optional fields of a `Case`; and `over`, the settings in each of which it runs."""
 
     needs: tuple[str, ...]
-    waits: bool
+    waits: float
     since: int
     awkward: str
     over: Settings
@@ -99,7 +99,7 @@ class CaseList:
                     declared.requirements,
                     declared.play,
                     needs=(*self._needs, *marks.get("needs", ()), *setting.needs),
-                    waits=marks.get("waits", False),
+                    waits=marks.get("waits", 0),
                     since=max(self._since, marks.get("since", 1), setting.since),
                     awkward=marks.get("awkward"),
                     setting=setting,

@@ -79,33 +79,35 @@ def check_decision(result: SdkResult[Decision], reply: JsonObject) -> None:
         raise Breach("a valid reply gave no Decision")
     if "answers" not in reply:
         raise Breach("there was a Decision, and no reply to make it from")
-    decision = result.ok
-    expected = _defined_parts(reply["model"], reply["answers"], reply["usage"], reply)
-    seen = _defined_parts(decision.model, decision.answers, decision.usage, reply)
+    decision, served = result.ok, members(reply["answers"])
+    defined = {key: _ANSWER_MEMBERS.get(str(member(served[key], "type")), ()) for key in served}
+    expected = _defined_parts(reply["model"], reply["answers"], reply["usage"], defined)
+    seen = _defined_parts(decision.model, decision.answers, decision.usage, defined)
     if place := difference(expected, seen):
         raise Breach("the Decision differs from the reply", place)
     # A cost that is dropped or left at zero is the business of decode.absent-cost.
     cost = member(decision.usage, "cost")
     if cost and (place := difference(member(reply, "usage", "cost"), cost)):
         raise Breach("the Decision differs from the reply", f"its cost: {place}")
-    for key, answer in members(reply["answers"]).items():
-        _check_legend(member(answer, "legend"), member(decision.answers, key, "legend"))
+    for key, answer in served.items():
+        if legend := member(answer, "legend"):
+            _check_legend(legend, member(decision.answers, key, "legend"))
 
 
 def _check_legend(served: Json, seen: Json) -> None:
     """An SDK need not give one, and may give it as a list."""
     if isinstance(seen, list):
         seen = {str(level): text for level, text in enumerate(seen)}
-    if served and seen and (place := difference(served, seen)):
+    if seen and (place := difference(served, seen)):
         raise Breach("a score's legend differs from the reply's", place, since=2)
 
 
-def _defined_parts(model: object, answers: object, usage: object, reply: JsonObject) -> object:
+def _defined_parts(
+    model: object, answers: object, usage: object, defined: dict[str, tuple[str, ...]]
+) -> object:
+    """`defined` names the members that the wire defines for each answer."""
     if isinstance(answers, dict):
-        answers = {
-            key: _only(answer, _ANSWER_MEMBERS.get(str(member(reply, "answers", key, "type")), ()))
-            for key, answer in members(answers).items()
-        }
+        answers = {key: _only(answer, defined.get(key, ())) for key, answer in answers.items()}
     usage = _only(usage, ("input_tokens", "output_tokens"))
     return {"model": model, "answers": answers, "usage": usage}
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import cache
 
 KEY_ENV = "TYPESAFE_API_KEY"
 OTHER_KEY_ENV = "JEVPARITY_OTHER_KEY"
@@ -26,11 +27,13 @@ def nonce(seed: int, name: str) -> str:
     return "fresh" + _hex(seed, name)[:12]
 
 
+@cache
 def token_count(seed: int) -> int:
     """The input tokens that the mock reports: a number that no port would make up."""
     return 1_000_000 + int(_hex(seed, "tokens"), 16) % 9_000_000
 
 
+@cache
 def canary(seed: int, name: str) -> str:
     return "canary" + _hex(seed, name)
 

@@ -101,7 +101,7 @@ def canonical_breaches(request: Request, wrapper: str | None = None) -> list[Bre
     if not isinstance(body.get("model"), str) or not isinstance(questions, dict):
         return []
     try:
-        spans = cut_spans(request.body)
+        spans = request.spans()
         seen = joined({**spans, **cut_spans(spans[wrapper])} if wrapper else spans)
         expected = expected_bytes(str(body["model"]), questions)
     except (NotJson, UnicodeEncodeError):

@@ -71,7 +71,7 @@ class Scenario:
         shared: dict[Hashable, object],
     ) -> None:
         self.hello = hello
-        self.features = hello.features()
+        self.features = hello.features
         self.setting = setting
         self.adapter = adapter
         self.seed = seed

@@ -190,7 +190,7 @@ class Trace:
     @property
     def requests(self) -> list[Request]:
         """What reached the classifier, as HTTP."""
-        return [call.request for call in self.classifier_calls]
+        return [event.request for event in self.events if isinstance(event, ClassifierCall)]
 
     @property
     def model_calls(self) -> list[ModelAsked]:

@@ -14,7 +14,7 @@ from jevparity.cases.framework.trace import (
     Trace,
 )
 from jevparity.mock.core import Mock, role_of
-from jevparity.mock.dialects import read_conversation
+from jevparity.mock.dialects import Conversation, read_conversation
 from jevparity.mock.messages import Handler, Reply, Request
 from jevparity.wire.json_data import Json
 
@@ -68,6 +68,11 @@ class TracedMock:
     def play_model(self, model: Handler) -> None:
         self._mock.chat = model
 
+    def conversation_in(self, request: Request) -> Conversation:
+        """What a request to the model says, as the trace has already read it."""
+        asked = (event for event in reversed(self.trace.events) if isinstance(event, ModelAsked))
+        return next(event.conversation for event in asked if event.request is request)
+
     def callback(self, name: str, answer: Callable[[Json], Reply]) -> str:
         """The URL at which a function of the host's gets this answer to what it POSTs."""
         self._callbacks[name] = answer
@@ -81,6 +86,10 @@ class TracedMock:
             return reply
 
         return self.callback(name, answer)
+
+    def close(self) -> None:
+        """Keep only the record. The handlers lead back to the case, which can now be freed."""
+        del self._mock, self._classifier, self._callbacks, self.intercept
 
     def _handle(self, request: Request) -> Reply:
         if self._requests >= _MOST_REQUESTS or self._bytes > _MOST_BYTES:

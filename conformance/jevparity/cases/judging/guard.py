@@ -164,7 +164,7 @@ _LOST_REPLIES = {"reset": Reply(fault="reset"), "stall": Reply(fault="stall")}
 
 
 @cases.table(
-    "guard/failure/closed/{row}", "guard.failure", rows=_LOST_REPLIES, needs=_CLOSED, waits=True
+    "guard/failure/closed/{row}", "guard.failure", rows=_LOST_REPLIES, needs=_CLOSED, waits=1
 )
 @cases.table("guard/failure/closed/{row}", "guard.failure", rows=_REFUSALS, needs=_CLOSED)
 @cases.table(
@@ -179,9 +179,7 @@ async def a_guard_that_fails_closed_stops_the_call(scenario: Scenario, reply: Re
     check_stopped(await _call_in_an_outage(scenario, reply, fail_closed=True))
 
 
-@cases.table(
-    "guard/failure/open/{row}", "guard.failure", rows=_LOST_REPLIES, needs=_OPEN, waits=True
-)
+@cases.table("guard/failure/open/{row}", "guard.failure", rows=_LOST_REPLIES, needs=_OPEN, waits=1)
 @cases.table("guard/failure/open/{row}", "guard.failure", rows=_REFUSALS, needs=_OPEN)
 @cases.table("guard/failure/open/{row}", "guard.failure", rows=_MORE_FAILURES, needs=_OPEN, since=2)
 async def a_guard_that_fails_open_passes_it_on(scenario: Scenario, reply: Reply) -> None:
@@ -190,14 +188,14 @@ async def a_guard_that_fails_open_passes_it_on(scenario: Scenario, reply: Reply)
 
 
 @cases.add(
-    "guard/failure/closed/nobody-listens", "guard.failure", needs=_CLOSED, waits=True, since=2
+    "guard/failure/closed/nobody-listens", "guard.failure", needs=_CLOSED, waits=0.3, since=2
 )
 async def closed_holds_with_no_server_at_all(scenario: Scenario) -> None:
     if await _verdict_with_no_server(scenario, Guard()) == "allow":
         raise Breach("the guard gave allow, not ask or deny")
 
 
-@cases.add("guard/failure/open/nobody-listens", "guard.failure", needs=_OPEN, waits=True, since=2)
+@cases.add("guard/failure/open/nobody-listens", "guard.failure", needs=_OPEN, waits=0.3, since=2)
 async def and_so_does_open(scenario: Scenario) -> None:
     if (verdict := await _verdict_with_no_server(scenario, Guard(fail_closed=False))) != "allow":
         raise Breach(f"the guard gave {verdict}, not allow")

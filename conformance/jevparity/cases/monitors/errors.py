@@ -15,9 +15,8 @@ STRAY = "a stray exception, not the SDK's own error"
 
 
 def of_the_sdks_own_type(_scenario: Scenario, mock: TracedMock) -> Iterator[Breach]:
-    if mock.trace.of(AgentBuilt):
-        return
-    for result in (event for event in mock.trace.events if isinstance(event, SdkResult)):
-        follows_a_request = result.trace.requests or result.trace.model_calls
-        if result.error is not None and result.error.kind == "stray" and follows_a_request:
-            yield Breach(STRAY, requirement="error.own-type")
+    for event in mock.trace.events:
+        if isinstance(event, SdkResult) and event.error and event.error.kind == "stray":
+            follows_a_request = event.trace.requests or event.trace.model_calls
+            if follows_a_request and not mock.trace.of(AgentBuilt):
+                yield Breach(STRAY, requirement="error.own-type")

@@ -21,7 +21,7 @@ from jevparity.mock.service import shape_fault
 
 def well_formed(scenario: Scenario, mock: TracedMock) -> Iterator[Breach]:
     evaluations = mock.trace.of(Evaluating)
-    is_wrapped = _wrapper(mock) is not None
+    is_wrapped = _wrapper(evaluations) is not None
     for request in mock.trace.requests:
         yield from _breach_of("request.shape", check_envelope, request)
         # With one known key, every request must carry it.
@@ -30,8 +30,8 @@ def well_formed(scenario: Scenario, mock: TracedMock) -> Iterator[Breach]:
             yield from _breach_of("request.auth", check_bearer, request, scenario.canary(variable))
         if mock.given_invalid_input or is_wrapped:
             continue
-        if shape_fault(request.json()):
-            detail = request.problem or str(shape_fault(request.json()))
+        if fault := shape_fault(request.json()):
+            detail = request.problem or str(fault)
             yield Breach("the body is not a System One request", detail, "request.shape")
         elif len(evaluations) == 1:
             yield from _breach_of("state.values", check_state, request, evaluations[0].state)
@@ -39,13 +39,14 @@ def well_formed(scenario: Scenario, mock: TracedMock) -> Iterator[Breach]:
 
 def canonical(scenario: Scenario, mock: TracedMock) -> Iterator[Breach]:
     if "canonical" in scenario.features and not mock.given_invalid_input:
+        wrapper = _wrapper(mock.trace.of(Evaluating))
         for request in mock.trace.requests:
-            yield from canonical_breaches(request, _wrapper(mock))
+            yield from canonical_breaches(request, wrapper)
 
 
-def _wrapper(mock: TracedMock) -> str | None:
+def _wrapper(evaluations: list[Evaluating]) -> str | None:
     """The key under which the host's bodyTransform moves the questions."""
-    return next((given.classifier.wrap_body for given in mock.trace.of(Evaluating)), None)
+    return evaluations[0].classifier.wrap_body if evaluations else None
 
 
 _More = TypeVarTuple("_More")
@@ -53,8 +54,9 @@ _More = TypeVarTuple("_More")
 
 def _breach_of(
     requirement: str, check: Callable[[Request, *_More], None], request: Request, *more: *_More
-) -> Iterator[Breach]:
+) -> list[Breach]:
     try:
         check(request, *more)
     except Breach as breach:
-        yield replace(breach, requirement=requirement)
+        return [replace(breach, requirement=requirement)]
+    return []

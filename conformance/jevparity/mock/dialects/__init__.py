@@ -54,6 +54,7 @@ _DIALECTS: dict[DialectName, _Dialect] = {
     "anthropic": anthropic,
     "openai-responses": openai_responses,
 }
+_PATHS = tuple(dialect.PATH for dialect in _DIALECTS.values())
 
 
 def _dialect_of(request: Request) -> DialectName | None:
@@ -64,7 +65,7 @@ def _dialect_of(request: Request) -> DialectName | None:
 
 
 def is_chat(request: Request) -> bool:
-    return _dialect_of(request) is not None
+    return request.route.endswith(_PATHS)
 
 
 def read_conversation(request: Request) -> Conversation:
