@@ -6,9 +6,9 @@ import click
 
 from jevparity.cli import options
 from jevparity.cli.running import INTERRUPTED
+from jevparity.fuzzing.kinds import NEEDS, Kind
 
 _EXAMPLES = 1000
-_KINDS = ("requests", "structured requests", "invalid replies", "rules", "chains", "stories")
 
 
 @click.command()
@@ -30,7 +30,7 @@ _KINDS = ("requests", "structured requests", "invalid replies", "rules", "chains
     show_default=True,
     help="Where fixtures go.",
 )
-@click.option("--only", multiple=True, type=click.Choice(_KINDS), help="A kind of input to try.")
+@click.option("--only", multiple=True, type=click.Choice(NEEDS), help="A kind of input to try.")
 @options.sdk
 @options.python
 @options.strict
@@ -42,7 +42,7 @@ def fuzz(
     examples: int | None,
     seconds: float | None,
     out: Path,
-    only: tuple[str, ...],
+    only: tuple[Kind, ...],
     sdk: str | None,
     python: str | None,
     strict: bool,
@@ -54,11 +54,11 @@ def fuzz(
     from jevparity.cli.progress import progress_display
     from jevparity.fuzzing.campaign import Campaign, Signature
     from jevparity.fuzzing.findings import as_report, save_fixture
-    from jevparity.fuzzing.strategies import Entry
     from jevparity.gating.policy import Policy, decide
     from jevparity.ports.config import bundled_names
     from jevparity.reports.text import counted, one_line
     from jevparity.results import Result
+    from jevparity.running.cores import as_batch_work
     from jevparity.running.runner import make_plan
     from jevparity.running.signals import until_interrupted
 
@@ -67,12 +67,12 @@ def fuzz(
     examples = examples or (None if seconds else _EXAMPLES)
     lines = []
 
-    def on_failure(signature: Signature, result: Result, entry: Entry) -> None:
+    def on_failure(signature: Signature, result: Result, example: bytes) -> None:
         what = f"{result.requirement} ({result.level})" if signature.requirement else "not judged"
         lines.append(one_line(f"{signature.port}: {what}: {result.cause}"))
-        lines.append(one_line(f"    {save_fixture(out, signature, entry)}"))
+        lines.append(one_line(f"    {save_fixture(out, signature, example)}"))
 
-    with progress_display("examples") as progress:
+    with progress_display("examples") as progress, as_batch_work():
         campaign = Campaign(
             plan,
             examples,

@@ -1,35 +1,37 @@
-"""Sends each example to every port, and shrinks each new kind of failure."""
+"""Sends each example to every port, and shrinks each new kind of failure.
+
+Examples are tried several at a time, and counted in the order that they were drawn. So the same
+seed gives the same tally and findings, however fast each port is.
+"""
 
 import asyncio
 import math
-import threading
 import time
-from collections import Counter
-from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from itertools import count, cycle
-from typing import NamedTuple
-
-import hypothesis
-import msgspec
-from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.strategies import SearchStrategy
+from typing import NamedTuple, TypeAlias
 
 from jevparity.cases.data.loading import checked_fixture
 from jevparity.cases.suite import fixture_cases, suite
 from jevparity.errors import KitError
-from jevparity.fuzzing import strategies
-from jevparity.fuzzing.strategies import Entry
+from jevparity.fuzzing.kinds import NEEDS, Kind
+from jevparity.fuzzing.source import Batch, Source, started_source
 from jevparity.gating.known import KnownList
-from jevparity.ports.environment import cache_folder
+from jevparity.ports.config import Port
 from jevparity.results import KnownFailure, Result
 from jevparity.running.judging import Judged, judge_case
 from jevparity.running.runner import Plan, blank_port_report, open_session
+from jevparity.running.scheduling import busy_workers
 from jevparity.running.session import Session, session_for
 
 _BATCH = 150
+_EXAMPLES_AT_ONCE = 8
 _SHRINK_TRIES = 1000
+
+_ByPort: TypeAlias = dict[str, list[Judged]]
 
 
 class Signature(NamedTuple):
@@ -60,36 +62,37 @@ class Campaign:
     examples: int | None
     seconds: float | None
     on_example: Callable[[int], None]
-    on_failure: Callable[[Signature, Result, Entry], None]
-    only: tuple[str, ...] = ()
+    on_failure: Callable[[Signature, Result, bytes], None]
+    only: tuple[Kind, ...] = ()
     """The kinds of input to try. By default, all that a port claims."""
     tally: Tally = field(default_factory=Tally)
     sessions: dict[str, Session] = field(default_factory=dict)
-    _tries: Counter[str] = field(default_factory=Counter)
-    _stopping: threading.Event = field(default_factory=threading.Event)
+    _turns: dict[str, asyncio.Semaphore] = field(default_factory=dict)
+    _tries: Iterator[int] = field(default_factory=count)
     _deadline: float = float("inf")
+    _shrinker: Source | None = None
+    _afterwards: AsyncExitStack = field(default_factory=AsyncExitStack)
 
     async def run(self) -> bool:
-        async with AsyncExitStack() as stack:
+        async with self._afterwards:
+            source = await self._afterwards.enter_async_context(started_source())
             for port in self.plan.ports:
-                session = await stack.enter_async_context(session_for(port, self.plan.seed))
-                hello, cause, evidence = await open_session(session)
-                if hello is None:
-                    said = "".join(f"\n{text}" for _, text in evidence)
-                    raise KitError(f"{port.config.name} could not be run: {cause}{said}")
-                self.sessions[port.config.name] = session
-                await self._learn_known(session, [*port.config.known_failures, *self.plan.known])
+                await self._open(port)
             self._deadline = time.monotonic() + (self.seconds or self._deadline)
-            # Hypothesis is synchronous, so it runs beside the loop that serves the mock.
-            search = asyncio.ensure_future(
-                asyncio.to_thread(self._search, asyncio.get_running_loop())
-            )
-            try:
-                await asyncio.shield(search)
-            finally:
-                self._stopping.set()
-                await search
+            await self._search(source)
         return True
+
+    async def _open(self, port: Port) -> None:
+        name = port.config.name
+        session = await self._afterwards.enter_async_context(session_for(port, self.plan.seed))
+        hello, cause, evidence = await open_session(session)
+        if hello is None:
+            said = "".join(f"\n{text}" for _, text in evidence)
+            raise KitError(f"{name} could not be run: {cause}{said}")
+        self.sessions[name] = session
+        workers = busy_workers(self.examples or _BATCH, len(self.plan.ports), port.config.processes)
+        self._turns[name] = asyncio.Semaphore(workers)
+        await self._learn_known(session, [*port.config.known_failures, *self.plan.known])
 
     async def _learn_known(self, session: Session, entries: list[KnownFailure]) -> None:
         """A failure is known if a listed case fails for the same cause."""
@@ -103,112 +106,98 @@ class Campaign:
                     if found.outcome == "fail" and known.covering(found):
                         self.tally.known[_signature(name, found)] += 0
 
-    def _kinds(self) -> dict[str, SearchStrategy[Entry]]:
+    def _kinds(self) -> list[Kind]:
         claimed = {f for s in self.sessions.values() if s.hello for f in s.hello.features}
-        offered = {
-            "requests": ({"wire.requests", "canonical"}, strategies.requests(False)),
-            "structured requests": ({"structured"}, strategies.requests(True)),
-            "invalid replies": ({"wire.requests"}, strategies.invalid_replies()),
-            "rules": (
-                {"rules.one", "rules.top-k", "rules.at-least", "rules.bands"},
-                strategies.rules(),
-            ),
-            "chains": ({"guard.composed"}, strategies.chains()),
-            "stories": ({"host.loop"} if "scenarios" in claimed else set(), strategies.stories()),
-        }
-        kinds = {kind: strategy for kind, (needs, strategy) in offered.items() if needs & claimed}
+        kinds = [kind for kind, choices in NEEDS.items() if any(map(claimed.issuperset, choices))]
         if unclaimed := [kind for kind in self.only if kind not in kinds]:
             raise KitError(f"no port claims what it takes to be tried on {unclaimed[0]}")
-        return {kind: kinds[kind] for kind in self.only or kinds}
+        return list(dict.fromkeys(self.only)) or kinds
 
-    def _left(self) -> int:
-        if self._stopping.is_set() or time.monotonic() > self._deadline:
+    def _left(self) -> float:
+        if time.monotonic() > self._deadline:
             return 0
-        return _BATCH if self.examples is None else self.examples - self.tally.examples.total()
+        return math.inf if self.examples is None else self.examples - self.tally.examples.total()
 
-    def _search(self, loop: asyncio.AbstractEventLoop) -> None:
-        set_hypothesis_home_dir(cache_folder() / "hypothesis")
-        kinds = self._kinds()
+    async def _search(self, source: Source) -> None:
+        if not (kinds := self._kinds()):
+            return
         # Whole rounds of equal batches, so that each kind gets its share of the examples.
-        each = (self.examples or _BATCH * len(kinds)) / max(1, len(kinds))
-        share = math.ceil(each / max(1, math.ceil(each / _BATCH)))
-        for number, kind in zip(count(), cycle(kinds)):
-            if (size := min(self._left(), share)) <= 0:
-                return
-            self._batch(loop, kind, kinds[kind], size, f"{self.plan.seed}/{number}")
+        each = (self.examples or _BATCH * len(kinds)) / len(kinds)
+        size = math.ceil(each / math.ceil(each / _BATCH))
+        batches = (Batch(k, size, f"{self.plan.seed}/{n}") for n, k in enumerate(cycle(kinds)))
+        ordered: deque[Batch] = deque()
+        while self._left() > 0:
+            # A whole round ahead, since some kinds are slow to draw and others slow to judge.
+            while len(ordered) <= len(kinds) and len(ordered) * size < self._left():
+                ordered.append(next(batches))
+                source.order(ordered[-1])
+            await self._explore(source, ordered.popleft())
 
-    def _batch(
-        self,
-        loop: asyncio.AbstractEventLoop,
-        kind: str,
-        strategy: SearchStrategy[Entry],
-        size: int,
-        seed: str,
-    ) -> None:
-        """Explore until `size` examples have passed, or one new failure is found and shrunk."""
-        target: Signature | None = None
-        smallest: tuple[Result, Entry] | None = None
+    async def _explore(self, source: Source, batch: Batch) -> None:
+        """Try the batch's examples, as far as the first with a new failure, and shrink that."""
+        trying: deque[tuple[bytes, asyncio.Task[_ByPort]]] = deque()
         tried: dict[bytes, Result | None] = {}
+        failures: dict[Signature, Result] = {}
+        upcoming = await source.next_example()
+        async with asyncio.TaskGroup() as group:
+            while not failures:
+                while upcoming and len(trying) < min(_EXAMPLES_AT_ONCE, self._left()):
+                    trying.append((upcoming, group.create_task(self._try_on_all(upcoming))))
+                    upcoming = await source.next_example()
+                if not trying:
+                    break
+                example, judging = trying.popleft()
+                failures = self._count(batch.kind, await judging)
+                tried[example] = failures[min(failures)] if failures else None
+        if failures:
+            await self._shrink(batch, min(failures), tried)
+        # The rest of the batch must leave the pipe before the next can be read.
+        while upcoming and self._left() > 0:
+            upcoming = await source.next_example()
 
-        @hypothesis.seed(seed)
-        @hypothesis.settings(
-            max_examples=size,
-            database=None,
-            deadline=None,
-            derandomize=False,
-            verbosity=hypothesis.Verbosity.quiet,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-            suppress_health_check=list(hypothesis.HealthCheck),
-        )
-        @hypothesis.given(strategy)
-        def probe(entry: Entry) -> None:
-            nonlocal target, smallest
-            text = msgspec.json.encode({"format": 1, **entry})
-            if target is None and self._left() > 0:
-                failures = asyncio.run_coroutine_threadsafe(
-                    self._explore(kind, text), loop
-                ).result()
-                if failures:
-                    target = min(failures)
-                    tried[text] = failures[target]
-            elif (
-                target
-                and text not in tried
-                and len(tried) < _SHRINK_TRIES
-                and not self._stopping.is_set()
-            ):
-                again = asyncio.run_coroutine_threadsafe(
-                    self._try(target.port, text), loop
-                ).result()
-                results = (found for judged in again for found in judged.results)
-                tried[text] = next(
-                    (r for r in results if _signature(target.port, r) == target), None
-                )
-            if (found := tried.get(text)) is not None:
-                smallest = found, entry
-                raise _Failed
+    async def _shrink(
+        self, batch: Batch, target: Signature, tried: dict[bytes, Result | None]
+    ) -> None:
+        """`tried` has the batch's examples so far, and the failure of the one that showed it."""
+        most_tries = len(tried) + _SHRINK_TRIES
+        smallest, result = next((text, found) for text, found in tried.items() if found)
 
-        with suppress(_Failed):
-            probe()
-        if target is not None and smallest is not None:
-            self.tally.failures[target] = smallest[0]
-            self.on_failure(target, *smallest)
+        async def fails(example: bytes) -> bool:
+            nonlocal smallest, result
+            if example not in tried and len(tried) < most_tries:
+                results = (r for one in await self._try(target.port, example) for r in one.results)
+                same = (found for found in results if _signature(target.port, found) == target)
+                tried[example] = next(same, None)
+            if found := tried.get(example):
+                smallest, result = example, found
+            return found is not None
 
-    async def _try(self, port: str, text: bytes) -> list[Judged]:
+        try:
+            # Another process, since the first is busy with the batches to come.
+            if self._shrinker is None:
+                self._shrinker = await self._afterwards.enter_async_context(started_source())
+            await self._shrinker.shrink(batch, fails)
+        finally:  # An interrupted search keeps what it has found.
+            self.tally.failures[target] = result
+            self.on_failure(target, result, smallest)
+
+    async def _try_on_all(self, example: bytes) -> _ByPort:
+        answers = await asyncio.gather(*(self._try(port, example) for port in self.sessions))
+        return dict(zip(self.sessions, answers, strict=True))
+
+    async def _try(self, port: str, example: bytes) -> list[Judged]:
         session = self.sessions[port]
-        assert session.hello is not None
         # An adapter keeps a scenario's objects until the next one, which it knows by its name.
-        self._tries[port] += 1
-        fixture = checked_fixture(f"example-{self._tries[port]}", text, "", {})
-        cases = fixture_cases("fuzz", [fixture], session.hello)
-        return [await judge_case(session, case) for case in cases]
+        fixture = checked_fixture(f"example-{next(self._tries)}", example, "", {})
+        async with self._turns[port]:
+            cases = fixture_cases("fuzz", [fixture], session.hello)
+            return [await judge_case(session, case) for case in cases]
 
-    async def _explore(self, kind: str, text: bytes) -> dict[Signature, Result]:
-        """The failures of one example that are neither known nor already found."""
+    def _count(self, kind: Kind, answers: _ByPort) -> dict[Signature, Result]:
+        """Tally one example. Gives its failures that are neither known nor already found."""
         tally = self.tally
-        answers = await asyncio.gather(*(self._try(port, text) for port in self.sessions))
         failures, digests = {}, []
-        for port, judgements in zip(self.sessions, answers, strict=True):
+        for port, judgements in answers.items():
             for judged in judgements:
                 if judged.digest and judged.results[0].outcome != "unclaimed":
                     digests.append(judged.digest)
@@ -225,10 +214,6 @@ class Campaign:
         tally.examples[kind] += 1
         self.on_example(tally.examples.total())
         return failures
-
-
-class _Failed(Exception):
-    pass
 
 
 def _signature(port: str, result: Result) -> Signature:

@@ -7,18 +7,19 @@ import msgspec
 
 from jevparity.files import replacing
 from jevparity.fuzzing.campaign import Campaign, Signature
-from jevparity.fuzzing.strategies import Entry
 from jevparity.results import Report
 from jevparity.running.runner import blank_port_report
 from jevparity.wire.canonical import digest, expected_bytes
 from jevparity.wire.json_data import members
+from jevparity.wire.parsing import parse, raw_members
 
 
-def save_fixture(folder: Path, signature: Signature, found: Entry) -> Path:
+def save_fixture(folder: Path, signature: Signature, example: bytes) -> Path:
     """Named after its content, so that no earlier finding is overwritten."""
-    entry = dict(found)
+    written = raw_members(example)  # So that each number keeps its spelling.
+    entry: dict[str, object] = dict(written)
     if "requirement" in entry:
-        request = members(entry["request"])
+        request = members(parse(bytes(written["request"])))
         expected = expected_bytes(str(request["model"]), request["questions"])
         entry["canonicalSha256"] = digest(expected)
         if signature.requirement.startswith("canonical."):

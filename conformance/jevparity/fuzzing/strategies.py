@@ -1,6 +1,11 @@
-"""Fixtures at random: requests with replies, invalid replies, rule inputs, hook chains, stories."""
+"""Fixtures at random: requests with replies, invalid replies, rule inputs, hook chains, stories.
+
+Hypothesis validates each new strategy, which costs more than a draw. So those that are drawn from
+often are built once, outside the functions.
+"""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import TypeAlias
 
 import msgspec
@@ -10,6 +15,7 @@ from jevparity.cases.data.loading import MAX_INTEGER
 from jevparity.cases.framework.questions import Questions, choice, noul, score
 from jevparity.cases.judging.deny_only import HUMANS, JUDGES
 from jevparity.cases.judging.story import MOST_RUNS, MOST_TURNS
+from jevparity.fuzzing.kinds import Kind
 from jevparity.mock import answers
 from jevparity.wire.json_data import Json, JsonObject, members, number
 from jevparity.wire.limits import MAX_LEVELS, MAX_OPTIONS, MIN_LEVELS
@@ -47,51 +53,63 @@ _state = _nested(
     | st.integers(-MAX_INTEGER, MAX_INTEGER)
     | st.floats(allow_nan=False, allow_infinity=False)
 )
+_yes_or_no = st.booleans()
+_few_names = st.lists(_name, min_size=1, max_size=4, unique=True)
 
 
-@st.composite
-def _keys(draw: st.DrawFn, most: int) -> list[str]:
+@cache
+def _keys(most: int) -> st.SearchStrategy[list[str]]:
     """A few awkward names; and at times, plain ones up to any width."""
-    names = draw(st.lists(_name, min_size=1, max_size=4, unique=True))
-    width = draw(st.just(0) | _few | st.integers(0, most))
-    return list(dict.fromkeys([*names, *(f"k{at * 37 % 256}" for at in range(width))]))[:most]
+
+    def widened(names: list[str], width: int) -> list[str]:
+        return list(dict.fromkeys([*names, *(f"k{at * 37 % 256}" for at in range(width))]))[:most]
+
+    return st.builds(widened, _few_names, st.just(0) | _few | st.integers(0, most))
 
 
-@st.composite
-def _question(draw: st.DrawFn, structured: bool) -> JsonObject:
+@cache
+def _questions(structured: bool) -> st.SearchStrategy[Questions]:
     content = _text | _structure if structured else _text
-    kind = draw(st.sampled_from(["noul", "choice", "score"]))
-    question: dict[str, Json] = {"type": kind, "instructions": draw(content)}
-    if kind == "choice":
-        names = draw(_keys(MAX_OPTIONS))
-        described = {name: draw(content | st.none()) for name in names[:4]}
-        question["criteria"] = {**described, **dict.fromkeys(names[4:], "plain")}
-    elif kind == "score":
-        question["criteria"] = draw(st.lists(content, min_size=MIN_LEVELS, max_size=MAX_LEVELS))
-    elif draw(st.booleans()):
-        question["criteria"] = {"true": draw(content), "false": draw(content)}
-    return question
+    description = content | st.none()
+    levels = st.lists(content, min_size=MIN_LEVELS, max_size=MAX_LEVELS)
+    kinds = st.sampled_from(["noul", "choice", "score"])
 
+    def question(draw: st.DrawFn) -> JsonObject:
+        kind = draw(kinds)
+        asked: dict[str, Json] = {"type": kind, "instructions": draw(content)}
+        if kind == "choice":
+            names = draw(_keys(MAX_OPTIONS))
+            described = {name: draw(description) for name in names[:4]}
+            asked["criteria"] = {**described, **dict.fromkeys(names[4:], "plain")}
+        elif kind == "score":
+            asked["criteria"] = draw(levels)
+        elif draw(_yes_or_no):
+            asked["criteria"] = {"true": draw(content), "false": draw(content)}
+        return asked
 
-@st.composite
-def _questions(draw: st.DrawFn, structured: bool) -> Questions:
-    keys = draw(_keys(80))
-    questions = {key: draw(_question(structured)) for key in keys[:3]}
-    return questions | dict.fromkeys(keys[3:], noul("plain"))
+    one_question = st.composite(question)()
+
+    @st.composite
+    def questions(draw: st.DrawFn) -> Questions:
+        keys = draw(_keys(80))
+        drawn = {key: draw(one_question) for key in keys[:3]}
+        return drawn | dict.fromkeys(keys[3:], noul("plain"))
+
+    return questions()
 
 
 _model = st.just("jev-latest") | st.from_regex(r"[a-z@][a-z0-9@/:._+-]{0,12}", fullmatch=True)
+_weight = st.integers(0, 100)
 
 
-@st.composite
 def _answer(draw: st.DrawFn, question: JsonObject) -> JsonObject:
     if question["instructions"] == "plain":
         return answers.valued(question, 0.5)
     count = 2 if question["type"] == "noul" else len(outcomes(question))
-    drawn = draw(st.lists(st.integers(0, 100), min_size=min(count, 10), max_size=min(count, 10)))
+    drawn = [draw(_weight) for _ in range(min(count, 10))]
     weights = [drawn[0] + 1, *drawn[1:], *[1] * (count - len(drawn))]
     answer = answers.weighted(question, weights)
-    if question["type"] != "noul" and draw(st.booleans()):
+    if question["type"] != "noul" and draw(_yes_or_no):
         # As the service does it: each number rounded by itself, so that sums drift.
         shares = [weight / sum(weights) for weight in weights]
         answer["probabilities"] = {
@@ -113,14 +131,10 @@ def _respelt(value: object, form: str) -> object:
     return msgspec.Raw(form.format(value=found, hundredths=round(found * 100)).encode())
 
 
-_SPELLINGS = (
-    "{value:g}",
-    "{value:.2f}",
-    "{value:.17f}",
-    "{value:e}",
-    "{value:.3E}",
-    "{hundredths}e-2",
+_spelling = st.sampled_from(
+    ["{value:g}", "{value:.2f}", "{value:.17f}", "{value:e}", "{value:.3E}", "{hundredths}e-2"]
 )
+_token_count = st.integers(0, 2**31 - 1)
 
 
 @st.composite
@@ -128,20 +142,22 @@ def requests(draw: st.DrawFn, structured: bool) -> Entry:
     """A request, and a valid reply in some spelling."""
     questions = draw(_questions(structured))
     request = {"model": draw(_model), "state": draw(_state), "questions": questions}
-    said = {key: draw(_answer(question)) for key, question in questions.items()}
-    form = draw(st.sampled_from(_SPELLINGS))
+    said = {key: _answer(draw, question) for key, question in questions.items()}
+    form = draw(_spelling)
     spelt = {key: _respelt(answer, form) for key, answer in said.items()}
     response = {
-        **answers.decision({}, input_tokens=draw(st.integers(0, 2**31 - 1))),
+        **answers.decision({}, input_tokens=draw(_token_count)),
         "answers": spelt,
     }
     # Any one ruling will do: each cause is charged to the requirement that it breaks.
     return {"requirement": "canonical.key-order", "request": request, "response": response}
 
 
-@st.composite
+_width = _few | _few | st.integers(1, MAX_OPTIONS)
+
+
 def _plain_question(draw: st.DrawFn) -> JsonObject:
-    names = [f"k{at}" for at in range(draw(_few | _few | st.integers(1, MAX_OPTIONS)))]
+    names = [f"k{at}" for at in range(draw(_width))]
     levels = min(len(names) + 1, MAX_LEVELS)
     return draw(st.sampled_from([noul(), choice(names), score(levels)]))
 
@@ -149,7 +165,7 @@ def _plain_question(draw: st.DrawFn) -> JsonObject:
 @st.composite
 def invalid_replies(draw: st.DrawFn) -> Entry:
     """A valid reply with one fault, just past what rounding explains or further."""
-    questions = {f"q{at}": draw(_plain_question()) for at in range(draw(st.integers(1, 2)))}
+    questions = {f"q{at}": _plain_question(draw) for at in range(draw(st.integers(1, 2)))}
     said: dict[str, JsonObject] = dict(answers.arbitrary(draw(_few), questions))
     key = draw(st.sampled_from(sorted(questions)))
     answer = members(said.pop(key))
@@ -243,22 +259,25 @@ _ANSWERS = st.sampled_from(
     ["approves", "declines", "approves", "puts-off", "approves-another", "throws"]
 )
 _MALFORMED = st.sampled_from(["cut-short", "null", "array"])
+_DIE = st.integers(0, 5)
 
 
 def _seldom(draw: st.DrawFn) -> bool:
     """True one time in six. It shrinks to False, so a fixture keeps only what it needs."""
-    return draw(st.integers(0, 5)) == 5
+    return draw(_DIE) == 5
 
 
 @st.composite
 def _step(draw: st.DrawFn, chain: list[str], can_repeat: bool) -> Entry:
-    each_link = st.tuples(*(_HOOK_SAYS if link == "hook" else _GUARD_SAYS for link in chain))
+    def each_link() -> list[str]:
+        return [draw(_HOOK_SAYS if link == "hook" else _GUARD_SAYS) for link in chain]
+
     step: dict[str, object] = {}
     if can_repeat and _seldom(draw):
         step["repeats"] = True
     else:
-        says = step["says"] = draw(each_link)
-        later = draw(each_link) if _seldom(draw) else None
+        says = step["says"] = each_link()
+        later = each_link() if _seldom(draw) else None
         if later and "rewrite" not in (*says, *later):
             step["later"] = later
         if _seldom(draw) and _seldom(draw):
@@ -289,3 +308,13 @@ def stories(draw: st.DrawFn) -> Entry:
             runs[-1][-1].append(step)
     via = draw(st.sampled_from(["wait_for", "resume", "restart"]))
     return {"story": {"chain": chain, "runs": runs, "via": via}}
+
+
+BY_KIND: dict[Kind, st.SearchStrategy[Entry]] = {
+    "requests": requests(structured=False),
+    "structured requests": requests(structured=True),
+    "invalid replies": invalid_replies(),
+    "rules": rules(),
+    "chains": chains(),
+    "stories": stories(),
+}

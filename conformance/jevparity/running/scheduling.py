@@ -36,17 +36,23 @@ def ports_at_once(count: int) -> int:
     return max(1, min(count, 4 * CORES))
 
 
+def busy_workers(cases: int, port_count: int, most: int) -> int:
+    """A port's share of those that fill the cores, and no more than its cases repay."""
+    in_all = CORES + 1 + cases // _CASES_PER_SPARE_WORKER
+    share = math.ceil(in_all / ports_at_once(port_count))
+    return max(1, min(most, share, 1 + cases // _FEWEST_CASES_PER_WORKER))
+
+
 def workers_for(
     busy_cases: int, sleeps: Sequence[float], port_count: int, most: int, start_seconds: float
 ) -> Workers:
     """`most` is the port's own limit on its processes, and `start_seconds` what one costs."""
-    ports = ports_at_once(port_count)
-    useful = math.ceil((CORES + 1 + busy_cases // _CASES_PER_SPARE_WORKER) / ports)
-    busy = max(1, min(most - 1, useful, 1 + busy_cases // _FEWEST_CASES_PER_WORKER))
+    busy = busy_workers(busy_cases, port_count, most - 1)
     if not sleeps:
         return Workers(busy, 0)
     # The run lasts this long anyway, if the other ports are like this one.
-    seconds = max(*sleeps, busy_cases * ports * _SECONDS_PER_BUSY_CASE / CORES)
+    busy_seconds = busy_cases * ports_at_once(port_count) * _SECONDS_PER_BUSY_CASE / CORES
+    seconds = max(*sleeps, busy_seconds)
     # With n workers the sleeps take sum / n and the starts n * start / cores, least at this n.
     repaid = math.sqrt(sum(sleeps) * CORES / start_seconds)
     return Workers(busy, min(most - busy, math.ceil(min(sum(sleeps) / seconds, repaid))))

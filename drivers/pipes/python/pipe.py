@@ -6,6 +6,7 @@ objects between messages, overlaps the messages that are sent together, and repo
 
 import asyncio
 import enum
+import gc
 import inspect
 import json
 import logging
@@ -20,6 +21,8 @@ from http.client import HTTPConnection
 from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
+# At the default of 700, the collector runs hundreds of times while an SDK is imported.
+gc.set_threshold(20_000)
 # Where click and rich are installed, httpx would load its command line: a quarter of a start.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
@@ -195,6 +198,7 @@ def serve(
     replies, sys.stdout = sys.stdout, sys.stderr
     server = _Server(operations, own_error)
     scenario = None
+    gc.freeze()  # What is imported by now stays to the end, so the collector need not visit it.
     for line in sys.stdin:
         message = json.loads(line)
         if message.get("scenario") != scenario:
