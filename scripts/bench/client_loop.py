@@ -1,16 +1,19 @@
-"""Prints one client's calls a second: `client_loop.py CLIENT ORIGIN FIXTURES CALLS`."""
+"""Prints one client's calls a second: `client_loop.py CLIENT ORIGIN FIXTURES CALLS AT_ONCE`.
+
+A call that fails ends it, and so the benchmark.
+"""
 
 import asyncio
 import json
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-client, origin, file, calls = sys.argv[1:]
+client, origin, file, calls, at_once = sys.argv[1:]
 requests = [entry["request"] for entry in json.loads(Path(file).read_bytes())["entries"]]
 os.environ |= {"TYPESAFE_API_KEY": "fake-key", "no_proxy": "*"}
 
@@ -29,6 +32,20 @@ def rate(call: Callable[..., object], work: list[Any]) -> float:
     return len(work) / (time.perf_counter() - started)
 
 
+async def async_rate(call: Callable[..., Awaitable[object]], work: list[Any]) -> float:
+    """So many workers share the calls. With one for each call, they all start at once."""
+    await call(*work[0])
+    left = iter(work)
+
+    async def worker() -> None:
+        for state, questions in left:
+            await call(state, questions)
+
+    started = time.perf_counter()
+    await asyncio.gather(*(worker() for _ in range(int(at_once))))
+    return len(work) / (time.perf_counter() - started)
+
+
 def httpx() -> float:
     from httpx import Client
 
@@ -44,25 +61,38 @@ def jevjudge() -> float:
     return rate(create_classifier(base_url=f"{origin}/v1").evaluate, typed(question_from_wire))
 
 
-def typesafe() -> float:
-    from typesafe_sdk import Choice, Noul, Score, TypeSafeClient
+def jevjudge_async() -> float:
+    from jevjudge import create_classifier, question_from_wire
 
-    types = {"noul": Noul, "choice": Choice, "score": Score}
-    return rate(TypeSafeClient(base_url=origin).system_one, typed(lambda q: types[q["type"]](**q)))
+    evaluate = create_classifier(base_url=f"{origin}/v1").aevaluate
+    return asyncio.run(async_rate(evaluate, typed(question_from_wire)))
+
+
+def typesafe_question(wire: dict[str, Any]) -> object:
+    import typesafe_sdk
+
+    return getattr(typesafe_sdk, wire["type"].title())(**wire)
+
+
+def typesafe() -> float:
+    from typesafe_sdk import TypeSafeClient
+
+    return rate(TypeSafeClient(base_url=origin).system_one, typed(typesafe_question))
+
+
+def typesafe_async() -> float:
+    from typesafe_sdk import AsyncTypeSafeClient
+
+    evaluate = AsyncTypeSafeClient(base_url=origin).system_one
+    return asyncio.run(async_rate(evaluate, typed(typesafe_question)))
 
 
 def toolnexus() -> float:
     from toolnexus import create_classifier, question_from_wire
 
-    async def awaited(work: list[Any]) -> float:
-        evaluate = create_classifier(base_url=f"{origin}/v1").evaluate
-        await evaluate(*work[0])
-        started = time.perf_counter()
-        for state, questions in work:
-            await evaluate(state, questions)
-        return len(work) / (time.perf_counter() - started)
-
-    return asyncio.run(awaited(typed(question_from_wire)))
+    evaluate = create_classifier(base_url=f"{origin}/v1").evaluate
+    return asyncio.run(async_rate(evaluate, typed(question_from_wire)))
 
 
-print({f.__name__: f for f in (httpx, jevjudge, typesafe, toolnexus)}[client]())
+CLIENTS = httpx, jevjudge, jevjudge_async, typesafe, typesafe_async, toolnexus
+print({measure.__name__: measure for measure in CLIENTS}[client]())

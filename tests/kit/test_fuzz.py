@@ -32,8 +32,8 @@ def test_the_fixed_suite_misses_the_hidden_faults(tmp_path):
 @pytest.mark.parametrize("name", HIDDEN)
 def test_a_hidden_fault_is_found_shrunk_and_replayed(tmp_path, name):
     port, found = patched_port(tmp_path / "port", name), tmp_path / "found"
-    # Seed by seed, so that the test ends soon after the fault is found.
-    for seed in range(1, 13):
+    # Seed by seed, to end soon after the fault is found. The rarest shows on one seed in eight.
+    for seed in range(1, 100):
         arguments = "--only", FOUND_AMONG[name], "--examples", 150, "--seed", seed
         done, saved = fuzz(found, port, "--strict", *arguments)
         if done.returncode == 1:

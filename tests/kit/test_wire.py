@@ -7,8 +7,16 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from jevparity.protocol import encode
+from jevparity.protocol.values import Symbol
 from jevparity.running.selection import matcher
-from jevparity.wire.canonical import NotJson, canonical, cut_spans, json_path, path_at
+from jevparity.wire.canonical import (
+    NotJson,
+    canonical,
+    cut_spans,
+    json_path,
+    parse_strictly,
+    path_at,
+)
 from jevparity.wire.diagnosis import causes, first_difference
 
 keys = st.text(max_size=5) | st.sampled_from(["questions", "model", '"questions":', "\\", "{"])
@@ -25,6 +33,49 @@ objects = st.dictionaries(keys, values, max_size=4)
 styles = st.fixed_dictionaries(
     {"ensure_ascii": st.booleans(), "separators": st.sampled_from([(",", ":"), (" ,\n", "\t: ")])}
 )
+
+
+without_fractions = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=5),
+    max_leaves=8,
+)
+EVERY_CHARACTER = "".join(map(chr, [*range(0xD800), *range(0xE000, 0x110000)]))
+
+
+@given(without_fractions)
+@example(EVERY_CHARACTER)
+@example({"\U0001f600": 1, "\uff5e": 2, "a\0": 3, "a": 4, Symbol("B"): Symbol("b")})
+def test_the_canonical_form_is_the_standard_librarys_sorted_and_compact(value):
+    expected = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    assert canonical(value) == expected.encode()
+
+
+@given(values, styles)
+@example(["\ud800", 2**64, -0.0, 1e-320, {"a:": ":"}], {})
+def test_a_body_is_parsed_as_the_standard_library_parses_it(value, style):
+    assert repr(parse_strictly(json.dumps(value, **style).encode())) == repr(value)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'{"a":{"b":1,"b":1}}',
+        rb'{"a":1,"\u0061":"\u003a"}',
+        b'{"a":NaN}',
+        b'{"a":"\xff"}',
+        b'{"a":"\xed\xa0\x80"}',
+        b'{"a":"\n"}',
+        b'{"a":01}',
+        b'{"a":1,}',
+        b"\xef\xbb\xbf{}",
+        b"{} {}",
+        "{}".encode("utf-16"),
+    ],
+)
+def test_what_parsers_would_read_differently_is_refused(body):
+    with pytest.raises(NotJson):
+        parse_strictly(body)
 
 
 @given(objects, styles)

@@ -13,14 +13,15 @@ from jevparity.cli.endings import TROUBLE
 
 def withdraw_reports(arguments: list[str]) -> None:
     """Withdraw the reports in a run's folder. The arguments may be wrong in any other way."""
-    from jevparity.running.withdrawal import withdraw
+    from jevparity.running.withdrawal import RERUNS, withdraw
 
     lenient = click.Command("run", params=[click.Option(["--out"])], add_help_option=False)
     parsed = lenient.make_context(
         "run", list(arguments), resilient_parsing=True, ignore_unknown_options=True
     )
     named = parsed.params.get("out")
-    withdraw(Path(named) if isinstance(named, str) else options.REPORTS)
+    folder = Path(named) if isinstance(named, str) else options.REPORTS
+    withdraw(folder / RERUNS if "--failed" in arguments else folder)
 
 
 @click.command()
@@ -28,6 +29,11 @@ def withdraw_reports(arguments: list[str]) -> None:
 @options.every
 @options.out
 @click.option("-k", "expression", metavar="EXPR", help="Select cases by name, as pytest does.")
+@click.option(
+    "--failed",
+    is_flag=True,
+    help="Rerun what the report in --out failed. That report stays, and the new one is in failed/.",
+)
 @click.option("--fixtures", multiple=True, metavar="PATH", help="Add your own fixtures.")
 @click.option(
     "--profile", "profiles", multiple=True, metavar="NAME", help="Hold each port to this profile."
@@ -43,6 +49,7 @@ def run(
     every: bool,
     out: Path,
     expression: str | None,
+    failed: bool,
     fixtures: tuple[str, ...],
     profiles: tuple[str, ...],
     sdk: str | None,
@@ -56,6 +63,7 @@ def run(
 
     A PORT is a FILE.py or FILE.mjs that defines evaluate(options, state, questions), a port.toml
     or its folder, or a bundled name. The default is the port.toml here, or else `reference`.
+    With --failed, it is the ports of the last report, as they were run then.
     """
     import gc
 
@@ -63,22 +71,41 @@ def run(
     from jevparity.gating.policy import Policy
     from jevparity.ports.config import bundled_names
     from jevparity.reports.terminal import summary
+    from jevparity.reports.text import counted, one_line
     from jevparity.running import runner
     from jevparity.running.publishing import run_and_publish
+    from jevparity.running.rerunning import failures_in
     from jevparity.running.selection import selection
+    from jevparity.running.withdrawal import RERUNS
 
     # A run allocates fast and keeps its results, which the collector would scan again and again.
     gc.set_threshold(50_000, 20, 100)
     specs = [*ports, *(bundled_names() if every else [])]
     chosen = selection(expression, shard)
+    failures = failures_in(out) if failed else None
+    if failures and not specs:
+        specs = failures.specs()
+        fixtures = fixtures or tuple(failures.values_of("--fixtures"))
+        profiles = profiles or failures.profiles()
+        sdk = sdk or failures.value_of("--sdk")
+        python = python or failures.value_of("--python")
     plan = runner.make_plan(specs, list(fixtures), list(known), sdk, seed, python)
     plan.selection = chosen
     plan.profiles = runner.profiles_named(profiles)
+    if failures:
+        failures.narrow(plan)
+        out /= RERUNS
     with progress_display("cases") as progress:
         view = run_and_publish(plan, Policy(strict=strict), out, progress)
     click.echo("\n".join(summary(view)))
     click.echo(f"Reports: {out / 'verdict.md'} (seed {plan.seed})")
-    raise SystemExit(view.ruling.status if view.report.complete else INTERRUPTED)
+    if not view.report.complete:
+        raise SystemExit(INTERRUPTED)
+    if failures and (left := list(failures.left_unjudged(view.report, chosen))):
+        (port, case), cases = left[0], counted(len(left), "failed case")
+        click.echo(one_line(f"! Now unclaimed or gone: {cases}, such as {case} of {port}"))
+        raise SystemExit(view.ruling.status or TROUBLE)
+    raise SystemExit(view.ruling.status)
 
 
 @click.command()

@@ -16,6 +16,7 @@ from jevparity.mock.messages import MAX_BODY_BYTES, Request, received
 MAX_HEAD_BYTES = 1024 * 1024
 NOT_HTTP = "the request is not valid HTTP"
 
+_OPENING_BYTES = 512
 _REQUEST_LINE = re.compile(rb"([A-Za-z]+) (/\S*)")
 # RFC 9110 gives each of these one value, and a server may refuse a second.
 _NEVER_REPEATED = {"content-location", "content-range", "content-type", "etag", "host"}
@@ -39,16 +40,15 @@ class Receiver:
         self._arrivals: list[Arrival] = []
         self._opening = b""
         """The first bytes of the request in hand, for when the parser can make nothing of them."""
-        self._head_bytes: int | None = 0
-        """None once the head is whole."""
+        self._framing_bytes = 0
+        """Of what has come since the last request or piece of a body: a head, or trailers."""
         self.on_message_begin()
 
     def feed(self, data: bytes) -> bool:
         """Deliver each request that these bytes complete. False if nothing more can be read."""
-        if self._head_bytes is not None:
-            self._opening = (self._opening if self._head_bytes else b"") + data[:512]
-            self._head_bytes += len(data)
-        is_valid = self._parse(data) and (self._head_bytes or 0) <= MAX_HEAD_BYTES
+        self._opening += data[: _OPENING_BYTES - len(self._opening)]
+        self._framing_bytes += len(data)
+        is_valid = self._parse(data) and self._framing_bytes <= MAX_HEAD_BYTES
         if not is_valid:
             self._arrivals.append(self._unreadable())
         # Not from the callbacks, where a handler's own error would pass for the client's.
@@ -88,6 +88,7 @@ class Receiver:
     def on_message_begin(self) -> None:
         self._target = b""
         self._headers: dict[str, str] = {}
+        self._head_is_whole = False
         self._body: bytearray | None = bytearray()
         """None once the request is delivered."""
 
@@ -95,6 +96,8 @@ class Receiver:
         self._target += piece
 
     def on_header(self, raw_name: bytes, raw_value: bytes) -> None:
+        if self._head_is_whole:
+            return  # A trailer, which no server takes for a header.
         name, value = raw_name.decode().lower(), _text(raw_value).rstrip(" \t")
         if name in self._headers:
             if name in _NEVER_REPEATED:
@@ -105,12 +108,13 @@ class Receiver:
     def on_headers_complete(self) -> None:
         if "host" not in self._headers and self._parser.get_http_version() == "1.1":
             raise ValueError("there is no Host header")
-        self._head_bytes = None
+        self._head_is_whole = True
         wants_invitation = self._headers.get("expect", "").lower() == "100-continue"
         if wants_invitation and not self._parser.should_upgrade():
             self._invite_body()
 
     def on_body(self, piece: bytes) -> None:
+        self._framing_bytes = 0
         if self._body is not None:
             self._body += piece
             if len(self._body) > MAX_BODY_BYTES:
@@ -119,7 +123,7 @@ class Receiver:
     def on_message_complete(self) -> None:
         if not self._parser.should_upgrade():
             self._arrive()
-            self._head_bytes = 0
+            self._opening, self._framing_bytes = b"", 0
 
     def _arrive(self) -> None:
         if self._body is None:

@@ -4,7 +4,6 @@ import os
 import re
 import ssl
 import tempfile
-from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -57,7 +56,6 @@ def adapter_environment() -> dict[str, str]:
     return kept | _FIXED | _trust_on_demand()
 
 
-@cache
 def _trust_on_demand() -> dict[str, str]:
     """The system's certificates, as a folder in which OpenSSL looks one up when it needs it.
 

@@ -1,5 +1,6 @@
 import os
 import pwd
+import ssl
 import tempfile
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from jevparity.errors import KitError
 from jevparity.ports.environment import adapter_environment, build_environment, cache_folder
 from jevparity.ports.redaction import Redactor
-from tests.support import Run
+from tests.support import Run, write_files
 
 HOSTILE = {
     "CI_JOB_STAGE": "evaluate",
@@ -62,3 +63,13 @@ def test_with_no_home_the_cache_is_a_private_temporary_folder(tmp_path, monkeypa
     cache.symlink_to(tmp_path)
     with pytest.raises(KitError, match="not your own"):
         cache_folder()
+
+
+@pytest.mark.parametrize("files", [["ca-bundle.crt"], ["ca-bundle.crt", "5ed36f99.0"]])
+def test_an_adapter_looks_certificates_up_only_in_an_indexed_folder(tmp_path, monkeypatch, files):
+    write_files(tmp_path, dict.fromkeys(files, ""))
+    paths = ssl.get_default_verify_paths()._replace(openssl_capath=str(tmp_path))
+    monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: paths)
+    monkeypatch.setenv("SSL_CERT_DIR", "the user's own")
+    expected = str(tmp_path) if len(files) > 1 else None
+    assert adapter_environment().get("SSL_CERT_DIR") == expected

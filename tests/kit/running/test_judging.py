@@ -1,6 +1,8 @@
 """How the ways in which a case can end become results."""
 
 import asyncio
+import gc
+import weakref
 
 import pytest
 
@@ -20,11 +22,11 @@ def judge():
     with asyncio.Runner() as runner:
         opened = session_for(load_port("reference"), seed=1)
         session = runner.run(opened.__aenter__())
-        features = runner.run(session.open()).features
+        runner.run(session.open())
 
         def results_of(play, **marks):
             case = Case("a case", BOTH, play, **marks)
-            return runner.run(judge_case(session, features, case)).results
+            return runner.run(judge_case(session, case)).results
 
         yield results_of
         runner.run(opened.__aexit__(None, None, None))
@@ -102,3 +104,18 @@ def test_a_crash_that_does_not_repeat_is_not_blamed(judge):
             raise faults.pop()
 
     assert outcomes(judge(play)) == ["error", "error"]
+
+
+def test_a_case_is_freed_as_it_ends_without_the_collector(judge):
+    scenarios = []
+
+    async def play(scenario):
+        scenarios.append(weakref.ref(scenario))
+        await scenario.evaluate()
+
+    gc.disable()
+    try:
+        assert outcomes(judge(play)) == ["pass", "pass"]
+        assert scenarios[0]() is None
+    finally:
+        gc.enable()
