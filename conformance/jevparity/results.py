@@ -1,5 +1,7 @@
 """The one results model. report.json is this, and every other format is rendered from it."""
 
+import re
+import sys
 from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 
@@ -7,7 +9,7 @@ import msgspec
 
 from jevparity.catalogue import Level, ProfileName
 from jevparity.errors import KitError
-from jevparity.files import read_text, replacing
+from jevparity.files import read_json_bytes, replacing
 from jevparity.protocol import Hello
 from jevparity.wire.diagnosis import ByteDiff
 
@@ -89,6 +91,15 @@ class PortReport(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     reproductions: dict[str, str] = {}
     results: list[Result]
 
+    def __post_init__(self) -> None:
+        # Hundreds of ports may be loaded at once, and their results repeat the same few names.
+        for result in self.results:
+            result.case, result.requirement = (
+                sys.intern(result.case),
+                sys.intern(result.requirement),
+            )
+            result.cause = sys.intern(result.cause)
+
     @property
     def is_whole(self) -> bool:
         """Whether the run selected every case, and came to its end."""
@@ -118,7 +129,7 @@ class _Versioned(msgspec.Struct):
 def load_report(path: Path) -> Report:
     """Read report.json, or the folder that holds it."""
     path = path / "report.json" if path.is_dir() else path
-    text = read_text(path)
+    text = read_json_bytes(path)
     try:
         if (found := msgspec.json.decode(text, type=_Versioned).format) != FORMAT:
             raise KitError(f"{path}: format {found} is not one that this kit reads; upgrade it")
@@ -129,7 +140,11 @@ def load_report(path: Path) -> Report:
 
 def save_report(report: Report, path: Path) -> None:
     """Write one result a line, so that the file can be read, searched and diffed."""
-    # A quote inside a string is escaped, so this pattern is only ever the start of a result.
-    encoded = msgspec.json.encode(report).replace(b'{"case":', b'\n{"case":')
+    encoded = msgspec.json.encode(report)
     with replacing(path) as stream:
-        stream.writelines([encoded, b"\n"])
+        # A quote inside a string is escaped, so this pattern is only ever the start of a result.
+        written, whole = 0, memoryview(encoded)
+        for start in re.finditer(rb'\{"case":', encoded):
+            stream.writelines([whole[written : start.start()], b"\n"])
+            written = start.start()
+        stream.writelines([whole[written:], b"\n"])

@@ -12,7 +12,8 @@ _SORTED = json.JSONEncoder(
 )
 _IN_ORDER = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 _MAX_WRAPPERS = 4
-_NUMBER_LIKE_KEY = re.compile(rb'[{,]"-?\d[^"]*":')
+# It opens with the quote and then looks back, since a search for one fixed byte is the quickest.
+_NUMBER_LIKE_KEY = re.compile(rb'"(?<=[{,]")-?\d[^"]*":')
 
 
 def canonical_json(value: Any) -> bytes:

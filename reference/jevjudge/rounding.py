@@ -13,7 +13,7 @@ _FLOAT_ERROR = 1e-9
 def explains_sum(shares: Collection[float]) -> bool:
     """Whether the true probabilities could sum to 1."""
     total = sum(shares)
-    if total < 1:
+    if total <= 1 + _FLOAT_ERROR:
         return total + len(shares) * _HALF_STEP >= 1 - _FLOAT_ERROR
     return sum(map(_least, shares)) <= 1 + _FLOAT_ERROR
 

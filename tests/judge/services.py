@@ -1,8 +1,9 @@
 """Services for the classifier's tests: transports that open no socket, and a loopback server."""
 
 import json
+import socket
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
@@ -90,9 +91,12 @@ class _KeepingAlive(BaseHTTPRequestHandler):
         self.send_header("content-length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
+        self.close_connection = self.server.hangs_up
 
     def finish(self):
         super().finish()
+        with suppress(OSError):
+            self.connection.shutdown(socket.SHUT_WR)
         self.server.hung_up.release()
 
     def log_message(self, *_):
@@ -104,12 +108,12 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def keeping_alive(before_replying=lambda: None):
+def keeping_alive(before_replying=lambda: None, hangs_up=False):
     """A server that leaves connections open. `hung_up` is released as each one ends."""
     with _Server(("127.0.0.1", 0), _KeepingAlive) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.seen, server.hung_up = [], threading.Semaphore(0)
-        server.before_replying = before_replying
+        server.before_replying, server.hangs_up = before_replying, hangs_up
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

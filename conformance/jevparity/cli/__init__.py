@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -35,6 +36,8 @@ def main() -> None:
 
     Exit status: 1 if something failed; else 2 if something could not be judged; else 0.
     """
+    # Commands allocate fast and keep their results, which the collector would scan again and again.
+    gc.set_threshold(50_000, 20, 100)
 
 
 for command in (

@@ -65,8 +65,6 @@ def run(
     or its folder, or a bundled name. The default is the port.toml here, or else `reference`.
     With --failed, it is the ports of the last report, as they were run then.
     """
-    import gc
-
     from jevparity.cli.progress import progress_display
     from jevparity.gating.policy import Policy
     from jevparity.ports.config import bundled_names
@@ -78,8 +76,6 @@ def run(
     from jevparity.running.selection import selection
     from jevparity.running.withdrawal import RERUNS
 
-    # A run allocates fast and keeps its results, which the collector would scan again and again.
-    gc.set_threshold(50_000, 20, 100)
     specs = [*ports, *(bundled_names() if every else [])]
     chosen = selection(expression, shard)
     failures = failures_in(out) if failed else None

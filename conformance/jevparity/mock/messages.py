@@ -88,6 +88,10 @@ class Request:
                 self.problem = f"the body is not UTF-8 JSON: {error}"
         return self._parsed
 
+    def forget_parsed(self) -> None:
+        """Free the parsed body, which is several times the size of its bytes."""
+        self._parsed = None
+
     def member(self, name: str) -> Json:
         """A member of the body, or None."""
         return members(self.json()).get(name)

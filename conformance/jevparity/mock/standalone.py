@@ -41,7 +41,9 @@ class Standalone:
 
     def __call__(self, request: Request) -> Reply:
         if not request.route.startswith("/_mock/"):
-            return self.mock.handle(request)
+            reply = self.mock.handle(request)
+            request.forget_parsed()  # The mock keeps the request, and bounds only its bytes.
+            return reply
         return self.service.key_refusal(request) or self._control(request)
 
     def _control(self, request: Request) -> Reply:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from jevparity.results import Result, save_report
 
 COMMENT_CHARACTERS = 60_000
 """GitHub refuses a comment over 65,536."""
+_CHUNKS_IN_A_WRITE = 10_000
 _BADGE_COLOURS = {
     Answer.CONFORMANT: "#2e7d32",
     Answer.NOT_CONFORMANT: "#c62828",
@@ -117,7 +118,7 @@ def page(view: View) -> Iterable[str]:
 
 def junit(view: View) -> Iterable[str]:
     """Streamed from a template, since a tree of 100,000 test cases would double peak memory."""
-    suites = [(port, _test_cases(port)) for port in view.ports]
+    suites = ((port, _test_cases(port)) for port in view.ports)
     return _template("junit.xml").generate(view=view, suites=suites)
 
 
@@ -160,8 +161,11 @@ def _test_cases(port: PortView) -> list[tuple[str, str, list[Result]]]:
 
 
 def _write(path: Path, chunks: Iterable[str]) -> None:
+    """In pieces, since the whole text could take four bytes of memory for each character."""
+    left = iter(chunks)
     with replacing(path) as stream:
-        stream.write("".join(chunks).encode())
+        while piece := list(islice(left, _CHUNKS_IN_A_WRITE)):
+            stream.write("".join(piece).encode())
 
 
 @cache

@@ -18,7 +18,8 @@ from jevjudge.net.injected import Transport, connections_of, library_of
 from jevjudge.net.turns import MAX_CONNECTIONS, turn
 
 _TIMEOUTS = (TimeoutError, httpcore.TimeoutException)
-_FAULTS = (OSError, httpcore.NetworkError, httpcore.ProtocolError, httpcore.ProxyError)
+_CORE_FAULTS = (httpcore.NetworkError, httpcore.ProtocolError, httpcore.ProxyError)
+_FAULTS = (OSError, *_CORE_FAULTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +35,15 @@ class SharedTransport(httpx.AsyncBaseTransport):
     """The connections and proxy rules of async calls, for a host's own transport to wrap."""
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        async with (
-            pools.async_connection(request.url) as connection,
-            aclosing(await connection.handle_async_request(request)) as response,
-        ):
-            stream = httpx.ByteStream(await _read_async(response))
+        try:
+            async with (
+                pools.async_connection(request.url) as connection,
+                aclosing(await connection.handle_async_request(request)) as response,
+            ):
+                stream = httpx.ByteStream(await _read_async(response))
+        except (httpcore.TimeoutException, *_CORE_FAULTS) as fault:
+            # The host expects httpx's errors, which have the names of httpcore's.
+            raise getattr(httpx, type(fault).__name__)(str(fault)) from fault
         return httpx.Response(response.status_code, headers=response.headers, stream=stream)
 
 

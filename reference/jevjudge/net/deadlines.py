@@ -1,4 +1,4 @@
-"""A sync connection that ends the whole request at one deadline.
+"""A sync network backend that ends the whole request at one deadline.
 
 httpx times each read by itself, so a reply that drips would never time out.
 """
@@ -7,14 +7,12 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
 import httpcore
-import httpx
 
 deadline: ContextVar[float] = ContextVar("jevjudge.deadline")
 """When the blocking request in hand must end, on the monotonic clock."""
@@ -53,7 +51,7 @@ class _DeadlineStream(httpcore.NetworkStream):
         return self._stream.get_extra_info(info)
 
 
-class _DeadlineBackend(httpcore.SyncBackend):
+class DeadlineBackend(httpcore.SyncBackend):
     def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
         *first, last = _addresses(host, port)
         for address in first:
@@ -76,44 +74,3 @@ def _addresses(host: str, port: int) -> list[str]:
 
     threading.Thread(target=look_up, daemon=True).start()
     return found.result(remaining())
-
-
-class _Body(httpx.SyncByteStream):
-    def __init__(self, response: httpcore.Response) -> None:
-        self._response = response
-
-    def __iter__(self) -> Iterator[bytes]:
-        return self._response.iter_stream()
-
-    def close(self) -> None:
-        self._response.close()
-
-
-class DeadlineTransport(httpx.BaseTransport):
-    """httpx's own transport does not let a caller choose the network backend."""
-
-    def __init__(self, tls: ssl.SSLContext, proxy: httpx.Proxy | None) -> None:
-        self._pool = httpcore.ConnectionPool(
-            ssl_context=tls,
-            proxy=httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth) if proxy else None,
-            network_backend=_DeadlineBackend(),
-        )
-
-    def handle_request(self, request: httpx.Request) -> httpx.Response:
-        url = request.url
-        target = httpcore.URL(
-            scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
-        )
-        response = self._pool.handle_request(
-            httpcore.Request(
-                request.method,
-                target,
-                headers=request.headers.raw,
-                content=request.content,
-                extensions=request.extensions,
-            )
-        )
-        return httpx.Response(response.status, headers=response.headers, stream=_Body(response))
-
-    def close(self) -> None:
-        self._pool.close()

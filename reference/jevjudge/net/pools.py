@@ -5,9 +5,7 @@ no redirect is followed, and a call costs the same however many connections are 
 """
 
 import asyncio
-import functools
 import os
-import ssl
 import threading
 import time
 from collections import deque
@@ -18,8 +16,7 @@ from weakref import WeakValueDictionary
 
 import httpx
 
-from jevjudge.net.deadlines import DeadlineTransport
-from jevjudge.net.urls import proxy_for
+from jevjudge.net.connections import AsyncConnection, BlockingConnection
 
 KEEPALIVE_SECONDS = 5
 _A_DAY = 86_400
@@ -62,7 +59,7 @@ class _Idle(Generic[_Connection]):
         return taken
 
 
-_of_threads: _Idle[DeadlineTransport] = _Idle()
+_of_threads: _Idle[BlockingConnection] = _Idle()
 if hasattr(os, "register_at_fork"):
     # A forked child must not read replies from its parent's sockets.
     os.register_at_fork(after_in_child=_of_threads.forget)
@@ -73,7 +70,9 @@ def blocking_connection(url: httpx.URL) -> Iterator[httpx.BaseTransport]:
     """Borrow a connection for one sync request."""
     for stale in _of_threads.take_older_than(KEEPALIVE_SECONDS):
         stale.close()
-    connection = _of_threads.take_newest(url) or DeadlineTransport(_tls(url.scheme), proxy_for(url))
+    while (connection := _of_threads.take_newest(url)) and not connection.is_reusable():
+        connection.close()
+    connection = connection or BlockingConnection(url)
     try:
         yield connection
     except BaseException:
@@ -88,30 +87,15 @@ async def async_connection(url: httpx.URL) -> AsyncIterator[httpx.AsyncBaseTrans
     idle = (await _LoopPool.current()).idle
     for stale in idle.take_older_than(KEEPALIVE_SECONDS):
         await stale.aclose()
-    connection = idle.take_newest(url) or _AsyncConnection(url)
+    while (connection := idle.take_newest(url)) and not connection.is_reusable():
+        await connection.aclose()
+    connection = connection or AsyncConnection(url)
     try:
         yield connection
     except BaseException:
         await connection.aclose()
         raise
     idle.put(url, connection)
-
-
-class _AsyncConnection(httpx.AsyncHTTPTransport):
-    _socket: object = None
-
-    def __init__(self, url: httpx.URL) -> None:
-        super().__init__(verify=_tls(url.scheme), proxy=proxy_for(url))
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        response = await super().handle_async_request(request)
-        self._socket = response.extensions["network_stream"].get_extra_info("socket")
-        return response
-
-    def __del__(self) -> None:
-        # A closed loop cannot run `aclose`, and asyncio's wrapper of the socket has no `close`.
-        if socket := getattr(self._socket, "_sock", None):
-            socket.close()
 
 
 class _LoopPool:
@@ -125,7 +109,7 @@ class _LoopPool:
     _by_loop: ClassVar[WeakValueDictionary[int, "_LoopPool"]] = WeakValueDictionary()
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.idle: _Idle[_AsyncConnection] = _Idle()
+        self.idle: _Idle[AsyncConnection] = _Idle()
         self._loop = loop
         self._closer = _closing_at_shutdown(self.idle)
         self._stay()
@@ -143,17 +127,9 @@ class _LoopPool:
         self._loop.call_later(_A_DAY, self._stay)
 
 
-async def _closing_at_shutdown(idle: _Idle[_AsyncConnection]) -> AsyncGenerator[None, None]:
+async def _closing_at_shutdown(idle: _Idle[AsyncConnection]) -> AsyncGenerator[None, None]:
     try:
         yield
     finally:
         for connection in idle.take_older_than(0):
             await connection.aclose()
-
-
-@functools.cache
-def _tls(scheme: str) -> ssl.SSLContext:
-    # Loading the trust store is the slow part, and plain HTTP needs none.
-    if scheme == "https":
-        return httpx.create_ssl_context()
-    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

@@ -1,6 +1,7 @@
 """Where a request goes, and through which proxy."""
 
 import ipaddress
+from functools import lru_cache
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -29,10 +30,15 @@ def joined(base_url: str, path: str) -> httpx.URL:
 
 def is_loopback(url: httpx.URL) -> bool:
     """Whether the URL names this machine."""
+    return _is_loopback_host(url.host)
+
+
+@lru_cache(maxsize=64)  # It is asked twice in each call, and parsing an address is slow.
+def _is_loopback_host(host: str) -> bool:
     try:
-        return ipaddress.ip_address(url.host).is_loopback
+        return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return url.host == "localhost"
+        return host == "localhost"
 
 
 def proxy_for(url: httpx.URL) -> httpx.Proxy | None:

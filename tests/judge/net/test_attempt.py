@@ -107,3 +107,14 @@ def test_the_shared_transport_reuses_the_librarys_connections():
     with keeping_alive() as server:
         asyncio.run(main(server.url))
     assert server.seen == [server.seen[0]] * 3
+
+
+def test_the_shared_transport_raises_httpxs_errors(jev_server):
+    async def post():
+        async with httpx.AsyncClient(transport=jevjudge.SharedTransport(), timeout=0.2) as client:
+            await client.post(f"{jev_server.url}/systemone", json={})
+
+    for fault, error in [("cut", httpx.RemoteProtocolError), ("stall", httpx.ReadTimeout)]:
+        jev_server.script({"fault": fault, "body": "a whole reply"})
+        with pytest.raises(error):
+            asyncio.run(post())

@@ -50,3 +50,19 @@ def test_a_connection_that_stays_idle_is_closed_by_a_later_call(monkeypatch):
         monkeypatch.setattr("jevjudge.net.pools.KEEPALIVE_SECONDS", 0)
         create_classifier(base_url=second.url).evaluate("s", QUESTIONS)
         assert first.hung_up.acquire(timeout=5)
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_connection_that_the_server_has_left_costs_no_retry(is_async):
+    async def three_calls(server):
+        classifier = create_classifier(base_url=server.url, retries=0)
+        for _ in range(3):
+            if is_async:
+                await classifier.aevaluate("s", QUESTIONS)
+            else:
+                classifier.evaluate("s", QUESTIONS)
+            assert server.hung_up.acquire(timeout=5)
+
+    with keeping_alive(hangs_up=True) as server:
+        asyncio.run(three_calls(server))
+    assert len(set(server.seen)) == 3
