@@ -54,7 +54,7 @@ def _json_object(text: str) -> dict[str, Any]:
 def main(**given: Any) -> None:
     """Play 2048 with each player that the given servers allow, on the same seeded boards.
 
-    Exit status: 1 if a turn failed; 2 for bad input; else 0.
+    Exit status: 1 if a turn failed; 2 for bad input; 130 if interrupted; else 0.
     """
     out, console = given["out"], Console(highlight=False)
     picture = given["chart"] or out / "chart.svg"

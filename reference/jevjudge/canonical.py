@@ -12,7 +12,7 @@ _SORTED = json.JSONEncoder(
 )
 _IN_ORDER = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 _MAX_WRAPPERS = 4
-# It opens with the quote and then looks back, since a search for one fixed byte is the quickest.
+# A key that starts like a number. The quote comes first, since `re` finds a fixed byte fastest.
 _NUMBER_LIKE_KEY = re.compile(rb'"(?<=[{,]")-?\d[^"]*":')
 
 

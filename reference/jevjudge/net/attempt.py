@@ -11,7 +11,7 @@ import httpcore
 import httpx
 
 from jevjudge.effects import blocking
-from jevjudge.errors import ConfigurationError, DeadlineError, TransportError
+from jevjudge.errors import ConfigurationError, DeadlineError, InvalidReplyError, TransportError
 from jevjudge.net import compression, deadlines, pools
 from jevjudge.net.credentials import Credentials
 from jevjudge.net.injected import Transport, connections_of, library_of
@@ -35,6 +35,8 @@ class SharedTransport(httpx.AsyncBaseTransport):
     """The connections and proxy rules of async calls, for a host's own transport to wrap."""
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        if request.url.scheme not in ("http", "https"):
+            raise httpx.UnsupportedProtocol("the URL must be http or https")
         try:
             async with (
                 pools.async_connection(request.url) as connection,
@@ -154,7 +156,12 @@ async def _send_async(request: httpx.Request, carrier: Transport) -> httpx.Respo
 
 
 def _reply(response: httpx.Response, raw: bytes) -> Reply:
-    body = compression.decompressed(raw, response.headers.get("content-encoding", ""))
+    try:
+        body = compression.decompressed(raw, response.headers.get("content-encoding", ""))
+    except InvalidReplyError:
+        if response.is_success:
+            raise
+        body = b""  # A failure is still told by its status, which decides on a retry.
     return Reply(response.status_code, response.headers, body)
 
 

@@ -7,12 +7,15 @@ a caller choose the network backend.
 import functools
 import ssl
 from collections.abc import AsyncIterator, Iterator
+from typing import Generic, TypeVar
 
 import httpcore
 import httpx
 
 from jevjudge.net.deadlines import DeadlineBackend
 from jevjudge.net.urls import proxy_for
+
+_Core = TypeVar("_Core", httpcore.ConnectionInterface, httpcore.AsyncConnectionInterface)
 
 
 class _Body(httpx.SyncByteStream, httpx.AsyncByteStream):
@@ -32,16 +35,21 @@ class _Body(httpx.SyncByteStream, httpx.AsyncByteStream):
         await self._response.aclose()
 
 
-class BlockingConnection(httpx.BaseTransport):
-    def __init__(self, url: httpx.URL) -> None:
-        maker = httpcore.ConnectionPool(
-            _tls(url.scheme), _proxy(url), network_backend=DeadlineBackend()
-        )
-        self._connection = maker.create_connection(_core_url(url).origin)
+class _Connection(Generic[_Core]):
+    _connection: _Core
 
     def is_reusable(self) -> bool:
         """Not if the server has hung up, or has said that it will."""
         return self._connection.is_available() and not self._connection.has_expired()
+
+
+class BlockingConnection(_Connection[httpcore.ConnectionInterface], httpx.BaseTransport):
+    def __init__(self, url: httpx.URL) -> None:
+        # The pool only chooses between a direct, a proxied and a SOCKS connection, and is dropped.
+        maker = httpcore.ConnectionPool(
+            _tls(url.scheme), _proxy(url), network_backend=DeadlineBackend()
+        )
+        self._connection = maker.create_connection(_core_url(url).origin)
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         return _as_httpx(self._connection.handle_request(_as_core(request)))
@@ -50,16 +58,12 @@ class BlockingConnection(httpx.BaseTransport):
         self._connection.close()
 
 
-class AsyncConnection(httpx.AsyncBaseTransport):
+class AsyncConnection(_Connection[httpcore.AsyncConnectionInterface], httpx.AsyncBaseTransport):
     _socket: object = None
 
     def __init__(self, url: httpx.URL) -> None:
         maker = httpcore.AsyncConnectionPool(_tls(url.scheme), _proxy(url))
         self._connection = maker.create_connection(_core_url(url).origin)
-
-    def is_reusable(self) -> bool:
-        """Not if the server has hung up, or has said that it will."""
-        return self._connection.is_available() and not self._connection.has_expired()
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         response = await self._connection.handle_async_request(_as_core(request))

@@ -16,6 +16,9 @@ import httpcore
 
 deadline: ContextVar[float] = ContextVar("jevjudge.deadline")
 """When the blocking request in hand must end, on the monotonic clock."""
+_WRITE_BYTES = 16 * 1024
+_LONGEST_WAIT = 20 * 86_400
+"""In seconds. A socket refuses a timeout that overflows its milliseconds."""
 
 
 def remaining() -> float:
@@ -23,7 +26,7 @@ def remaining() -> float:
     left = deadline.get() - time.monotonic()
     if left <= 0:
         raise TimeoutError
-    return left
+    return min(left, _LONGEST_WAIT)
 
 
 class _DeadlineStream(httpcore.NetworkStream):
@@ -34,7 +37,9 @@ class _DeadlineStream(httpcore.NetworkStream):
         return self._stream.read(max_bytes, remaining())
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._stream.write(buffer, remaining())
+        # httpcore gives each partial send the whole timeout, so a slow reader would outlast it.
+        for at in range(0, len(buffer), _WRITE_BYTES):
+            self._stream.write(buffer[at : at + _WRITE_BYTES], remaining())
 
     def start_tls(
         self,

@@ -1,4 +1,4 @@
-"""Idle connections, shared by all classifiers: a new one costs as much as fifty requests.
+"""Idle connections, shared by all classifiers, so that a call seldom pays for a handshake.
 
 Each is a bare transport that one call borrows at a time. So no cookie passes between classifiers,
 no redirect is followed, and a call costs the same however many connections are open.
@@ -49,14 +49,15 @@ class _Idle(Generic[_Connection]):
             stack = self._stacks.get(origin(url))
             return stack.pop()[1] if stack else None
 
-    def take_older_than(self, seconds: float) -> list[_Connection]:
-        taken, latest = [], time.monotonic() - seconds
+    def take_one_older_than(self, seconds: float) -> _Connection | None:
+        """One at a time, so that a call which is cancelled while it closes one loses no other."""
+        latest = time.monotonic() - seconds
         with self._lock:
-            for stack in self._stacks.values():
-                while stack and stack[0][0] <= latest:
-                    taken.append(stack.popleft()[1])
             self._stacks = {place: stack for place, stack in self._stacks.items() if stack}
-        return taken
+            for stack in self._stacks.values():
+                if stack[0][0] <= latest:
+                    return stack.popleft()[1]
+        return None
 
 
 _of_threads: _Idle[BlockingConnection] = _Idle()
@@ -68,7 +69,7 @@ if hasattr(os, "register_at_fork"):
 @contextmanager
 def blocking_connection(url: httpx.URL) -> Iterator[httpx.BaseTransport]:
     """Borrow a connection for one sync request."""
-    for stale in _of_threads.take_older_than(KEEPALIVE_SECONDS):
+    while stale := _of_threads.take_one_older_than(KEEPALIVE_SECONDS):
         stale.close()
     while (connection := _of_threads.take_newest(url)) and not connection.is_reusable():
         connection.close()
@@ -85,7 +86,7 @@ def blocking_connection(url: httpx.URL) -> Iterator[httpx.BaseTransport]:
 async def async_connection(url: httpx.URL) -> AsyncIterator[httpx.AsyncBaseTransport]:
     """Borrow a connection of the running event loop for one request."""
     idle = (await _LoopPool.current()).idle
-    for stale in idle.take_older_than(KEEPALIVE_SECONDS):
+    while stale := idle.take_one_older_than(KEEPALIVE_SECONDS):
         await stale.aclose()
     while (connection := idle.take_newest(url)) and not connection.is_reusable():
         await connection.aclose()
@@ -131,5 +132,5 @@ async def _closing_at_shutdown(idle: _Idle[AsyncConnection]) -> AsyncGenerator[N
     try:
         yield
     finally:
-        for connection in idle.take_older_than(0):
+        while connection := idle.take_one_older_than(0):
             await connection.aclose()

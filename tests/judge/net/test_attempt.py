@@ -118,3 +118,36 @@ def test_the_shared_transport_raises_httpxs_errors(jev_server):
         jev_server.script({"fault": fault, "body": "a whole reply"})
         with pytest.raises(error):
             asyncio.run(post())
+
+
+def test_the_deadline_covers_a_server_that_reads_slowly(evaluate):
+    received = []
+
+    def sip(listener):
+        with listener.accept()[0] as connection:
+            while piece := connection.recv(200_000):
+                received.append(len(piece))
+                time.sleep(0.02)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        reader = threading.Thread(target=sip, args=[listener], daemon=True)
+        reader.start()
+        with pytest.raises(jevjudge.DeadlineError):
+            evaluate(
+                base_url=f"http://127.0.0.1:{listener.getsockname()[1]}",
+                request_params={"padding": "x" * 30_000_000},
+                timeout=0.5,
+                retries=0,
+            )
+        assert sum(received) < 15_000_000
+
+
+def test_a_timeout_may_be_as_good_as_none(evaluate):
+    with keeping_alive() as server:
+        assert evaluate(base_url=server.url, timeout=1e10).answers
+
+
+def test_the_shared_transport_refuses_another_scheme():
+    request = httpx.Request("GET", "ftp://127.0.0.1/")
+    with pytest.raises(httpx.UnsupportedProtocol):
+        asyncio.run(jevjudge.SharedTransport().handle_async_request(request))

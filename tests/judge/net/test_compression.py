@@ -78,3 +78,12 @@ def test_a_codec_that_is_not_installed_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "brotli", None)
     with pytest.raises(jevjudge.InvalidReplyError, match="needs the package brotli"):
         compression.decompressed(b"", "br")
+
+
+def test_a_failure_keeps_its_status_though_its_body_cannot_be_read(evaluate):
+    garbled = httpx.Response(
+        422, headers={"content-encoding": "gzip"}, stream=httpx.ByteStream(b"?")
+    )
+    with pytest.raises(jevjudge.StatusError) as raised:
+        evaluate(transport=Service(garbled))
+    assert raised.value.status == 422
