@@ -1,7 +1,7 @@
 // The adapter for @ai-sdk/typesafe-ai, which is installed, with ai, in the folder given.
 import { createRequire } from "node:module";
 
-import { kept, serve, value, watching } from "../pipes/js/pipe.mjs";
+import { kept, owned, serve, value, watching } from "../pipes/js/pipe.mjs";
 
 const require = createRequire(`${process.argv[2]}/`);
 const PROVIDER = "@ai-sdk/typesafe-ai";
@@ -34,12 +34,13 @@ function model(spec) {
 
 async function evaluate(message) {
   const spec = message.classifier;
-  const given = value(message.state);
+  const given = owned(message, "state", value(message.state));
   // To `decide`, an array is a list of parts.
   const state = Array.isArray(given) ? [{ type: "json", value: given }] : given;
-  const questions = mapValues(value(message.questions), (question) =>
+  const asked = mapValues(value(message.questions), (question) =>
     question.type === "noul" ? { ...question, type: "boolean" } : question,
   );
+  const questions = owned(message, "questions", asked);
   const result = await watching(message, [state, questions], () =>
     decide({
       model: kept(spec, () => model(spec)),

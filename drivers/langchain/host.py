@@ -22,6 +22,8 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
+pipe.adapter_files.add(__file__)
+
 OPENAI_CLIENTS = {
     "http_client": openai.DefaultHttpxClient(),
     "http_async_client": openai.DefaultAsyncHttpxClient(),
@@ -105,7 +107,7 @@ def as_ruled(request, said):
 
 
 def may_ask(hook):
-    return "ask" in (hook.get("verdicts") or [said["verdict"] for said in hook["rulings"].values()])
+    return "ask" in pipe.verdicts_of(hook)
 
 
 def new_model(dialect, chat):

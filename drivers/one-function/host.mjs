@@ -8,7 +8,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
 
-import { kept, serve, Unrepresentable, value, watching } from "../pipes/js/pipe.mjs";
+import { kept, owned, serve, Unrepresentable, value, watching } from "../pipes/js/pipe.mjs";
 
 const FILE = realpathSync(process.argv[2]);
 const NAME = basename(FILE);
@@ -96,7 +96,7 @@ async function optionsFor(spec) {
 
 async function evaluate(message) {
   const spec = message.classifier;
-  const inputs = value([message.state, message.questions]);
+  const inputs = ["state", "questions"].map((name) => owned(message, name, value(message[name])));
   try {
     const options = { ...(await kept(spec, () => optionsFor(spec))) };
     const decision = await watching(message, inputs, () => user.evaluate(options, ...inputs));

@@ -11,6 +11,7 @@ from itertools import takewhile
 from types import SimpleNamespace
 from typing import Any
 
+# First, since it makes the imports below faster.
 import pipe
 from pipe import Json, at_once, events, kept, post, value
 
@@ -163,13 +164,7 @@ async def evaluated(message: Json) -> Json:
             else:
                 decision = client.evaluate(state, asked)
     wire = decision.to_wire()
-    if message.get("in_place"):
-        for held in [
-            *(getattr(a, "probabilities", {}) for a in decision.answers.values()),
-            decision.answers,
-        ]:
-            if isinstance(held, dict):
-                held.clear()
+    pipe.empty_if_owned(message, decision.answers)
     return wire
 
 

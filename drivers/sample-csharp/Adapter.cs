@@ -93,6 +93,8 @@ static async Task<object> Evaluate(JsonNode message)
     var asked = Owned(message, "questions", ToQuestions(message["questions"]));
     var decision = await Evaluating(message, [state, asked.Keys, .. asked.Values], () => classifier.EvaluateAsync(state, asked));
     var answers = decision.Answers.ToDictionary(pair => pair.Key, object (pair) => pair.Value);
+    if ((bool?)message["in_place"] == true && decision.Answers is IDictionary<string, Answer> { IsReadOnly: false } owned)
+        owned.Clear();
     return new { decision.Model, answers, decision.Usage, decision.Calibrated };
 }
 

@@ -71,7 +71,10 @@ async function evaluate(message) {
     client.evaluate(state, asked),
   );
   const { inputTokens, outputTokens } = decision.usage;
-  return { ...decision, usage: { input_tokens: inputTokens, output_tokens: outputTokens } };
+  const usage = { input_tokens: inputTokens, output_tokens: outputTokens };
+  const read = { ...decision, answers: { ...decision.answers }, usage };
+  pipe.emptyIfOwned(message, decision.answers);
+  return read;
 }
 
 const rules = {

@@ -191,7 +191,9 @@ async def evaluate(message: Json) -> Json:
         os.environ.update(variables)
         with pipe.watching(message, state, asked):
             found = await client.evaluate(state, asked)
-    return dataclasses.asdict(found)
+    read = dataclasses.asdict(found)
+    pipe.empty_if_owned(message, found.answers)
+    return read
 
 
 async def defaults(_: Json) -> Json:

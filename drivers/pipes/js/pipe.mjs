@@ -50,13 +50,21 @@ export function owned(message, name, given) {
   return Object.defineProperties(container, Object.getOwnPropertyDescriptors(given));
 }
 
+/** With `in_place`, empties a Decision's answers once they are read, as their owner may. */
+export function emptyIfOwned(message, answers) {
+  if (!message.in_place) return;
+  for (const key of Object.keys(answers)) Reflect.deleteProperty(answers, key);
+}
+
 /** Awaits `call()`, and tells the kit if that altered the `inputs` that the caller passed in. */
 export async function watching(message, inputs, call) {
   if (message.classifier.keep === undefined) return call();
   const before = printed(inputs);
-  const result = await call();
-  if (printed(inputs) !== before) events.push({ event: "inputs-changed" });
-  return result;
+  try {
+    return await call();
+  } finally {
+    if (printed(inputs) !== before) events.push({ event: "inputs-changed" });
+  }
 }
 
 /** Calls the mock, as a tool does. */

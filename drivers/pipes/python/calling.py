@@ -13,6 +13,8 @@ from typing import Any
 import pipe
 from pipe import Json
 
+pipe.adapter_files.add(__file__)
+
 
 def handshake(package: str, module: ModuleType, *claims: str, has_both: bool = True) -> Json:
     """For an SDK that adds /v1 to its base URL. `has_both` means a sync and an async client."""

@@ -15,6 +15,8 @@ from typing import Any, Protocol
 import pipe
 from pipe import Json
 
+pipe.adapter_files.add(__file__)
+
 PARAMETERS = {
     "type": "object",
     "properties": {"command": {"type": "string"}},

@@ -21,9 +21,10 @@ from http.client import HTTPConnection
 from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
-# At the default of 700, the collector runs hundreds of times while an SDK is imported.
+# As it is, the collector would run hundreds of times while an SDK is imported. `serve` resets it.
+_USUAL_THRESHOLD = gc.get_threshold()
 gc.set_threshold(20_000)
-# Where click and rich are installed, httpx would load its command line: a quarter of a start.
+# This keeps httpx from importing its command line, which can take a quarter of an adapter's start.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 Json = dict[str, Any]
@@ -34,6 +35,8 @@ events: list[Json] = []
 """What the host's callbacks have received for the message in hand."""
 memory: dict[str, Any] = {}
 """Emptied when the next scenario starts."""
+adapter_files = {__file__}
+"""An error that starts in one of these, or beside `hello`, is the adapter's and not the SDK's."""
 
 _building = threading.RLock()
 _this_thread = threading.local()
@@ -92,13 +95,24 @@ def owned(message: Json, name: str, given: _T) -> _T:
     return cast("_T", container)
 
 
+def empty_if_owned(message: Json, answers: Any) -> None:
+    """With `in_place`, empty a Decision's answers once they are read, as their owner may."""
+    if message.get("in_place"):
+        shares = [getattr(answer, "probabilities", None) for answer in answers.values()]
+        for held in [*shares, answers]:
+            if isinstance(held, dict):
+                held.clear()
+
+
 @contextmanager
 def watching(message: Json, *inputs: object) -> Iterator[None]:
     """Tell the kit if the block alters what the caller passed in."""
     before = repr(inputs) if "keep" in message["classifier"] else None
-    yield
-    if before is not None and repr(inputs) != before:
-        events.append({"event": "inputs-changed"})
+    try:
+        yield
+    finally:
+        if before is not None and repr(inputs) != before:
+            events.append({"event": "inputs-changed"})
 
 
 def post(url: str, payload: Any) -> str:
@@ -117,7 +131,8 @@ def ruling(hook: Json, name: str, arguments: Any) -> Json:
     said: Json
     if hook["kind"] == "fixed":
         command = arguments.get("command") if isinstance(arguments, dict) else None
-        said = hook["rulings"].get(command, {"verdict": "allow"})
+        is_listed = isinstance(command, str) and command in hook["rulings"]
+        said = hook["rulings"][command] if is_listed else {"verdict": "allow"}
     else:
         said = json.loads(post(hook["url"], {"name": name, "arguments": arguments}))
     if said["verdict"] == "throw":
@@ -127,10 +142,12 @@ def ruling(hook: Json, name: str, arguments: Any) -> Json:
 
 def can_be_a_guardrail(hook: Json) -> bool:
     """Whether this is a host's hook that never asks or rewrites."""
-    if hook["kind"] == "judge":
-        return False
-    verdicts = hook.get("verdicts") or [said["verdict"] for said in hook["rulings"].values()]
-    return not {"ask", "rewrite"} & set(verdicts)
+    return hook["kind"] != "judge" and not {"ask", "rewrite"} & verdicts_of(hook)
+
+
+def verdicts_of(hook: Json) -> set[str]:
+    """All that a host's hook may say."""
+    return set(hook.get("verdicts") or [said["verdict"] for said in hook["rulings"].values()])
 
 
 def guardrail_of(spec: Json) -> Callable[..., Any]:
@@ -199,6 +216,7 @@ def serve(
     server = _Server(operations, own_error)
     scenario = None
     gc.freeze()  # What is imported by now stays to the end, so the collector need not visit it.
+    gc.set_threshold(*_USUAL_THRESHOLD)
     for line in sys.stdin:
         message = json.loads(line)
         if message.get("scenario") != scenario:
@@ -207,9 +225,16 @@ def serve(
         events.clear()
         with _logging_everything() if _is_verbose(message) else nullcontext():
             ending = server.ending_of(message)
-        reply = {"id": message["id"], **ending, "events": events}
-        replies.write(json.dumps(reply, default=repr) + "\n")
+        replies.write(_reply_line(message["id"], ending))
         replies.flush()
+
+
+def _reply_line(number: int, ending: Json) -> str:
+    try:
+        return json.dumps({"id": number, **ending, "events": events}, default=repr) + "\n"
+    except (TypeError, ValueError, RecursionError) as error:
+        fault = {"kind": "adapter", "message": f"the result has no form in JSON: {error}"}
+        return json.dumps({"id": number, "error": fault}) + "\n"
 
 
 class _Server:
@@ -220,7 +245,7 @@ class _Server:
     ) -> None:
         self._operations = {"together": self._together, **operations}
         self._own_error = own_error
-        self._adapter_files = {__file__, inspect.getfile(operations["hello"])}
+        self._adapter_files = {*adapter_files, inspect.getfile(operations["hello"])}
         # One loop for all async operations, since an SDK's objects are often bound to theirs.
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
