@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -18,9 +19,9 @@ ROOT = Path(__file__).parent.parent
 USERS_FILES = dict.fromkeys(["notes.txt", "verdict-notes.md", "badge-coverage.svg"], "mine")
 
 
-def jevparity(*arguments, cwd=None, env=None, timeout=600):
+def jevparity(*arguments, cwd=None, env=None, timeout=600, module="jevparity"):
     done = subprocess.run(
-        [sys.executable, "-m", "jevparity", *map(str, arguments)],
+        [sys.executable, "-m", module, *map(str, arguments)],
         capture_output=True,
         encoding="utf-8",
         cwd=cwd,
@@ -77,6 +78,18 @@ def leftovers(folder):
     """Processes whose working folder is the port's."""
     found = (p.info for p in psutil.process_iter(["cwd", "status", "cmdline"]))
     return [p for p in found if p["cwd"] == str(folder) and p["status"] != psutil.STATUS_ZOMBIE]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def in_locale(locale, **env):
+    """Options for `Run`, under which the kit and its adapters have this locale."""
+    return {"module": "tests.samples.in_locale", "cwd": ROOT, "env": {"LC_ALL": locale, **env}}
 
 
 def need_programs(*programs):

@@ -89,6 +89,8 @@ class Withdrawal(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cases: tuple[str, ...]
     suite: int
     reason: str
+    causes: tuple[str, ...] = ()
+    """Of the failures withdrawn. A known entry of suite 1 names no cause, and needs none here."""
 
 
 class Rewording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -105,6 +105,10 @@ class PortReport(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         """Whether the run selected every case, and came to its end."""
         return self.finished and not self.partial
 
+    @property
+    def judged_any(self) -> bool:
+        return any(result.outcome in ("pass", "fail", "known") for result in self.results)
+
 
 class Report(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     """A run of the suite on one or more ports."""
@@ -142,8 +146,8 @@ def save_report(report: Report, path: Path) -> None:
     """Write one result a line, so that the file can be read, searched and diffed."""
     encoded = msgspec.json.encode(report)
     with replacing(path) as stream:
-        # A quote inside a string is escaped, so this pattern is only ever the start of a result.
         written, whole = 0, memoryview(encoded)
+        # A quote inside a string is escaped, so this pattern is only ever the start of a result.
         for start in re.finditer(rb'\{"case":', encoded):
             stream.writelines([whole[written : start.start()], b"\n"])
             written = start.start()

@@ -39,8 +39,9 @@ def test_a_witness_shows_the_bug_on_the_reference_alone(name):
     witnesses = import_module(f"{rounds.__name__}.{round_name}.witnesses")
     witness = getattr(witnesses, bug.replace("-", "_"))
     witness()
-    with applied(BUGS[name]), pytest.raises((Exception, pytest.fail.Exception)):
+    with applied(BUGS[name]), pytest.raises((Exception, pytest.fail.Exception)) as raised:
         witness()
+    assert not raised.errisinstance((NameError, ImportError)), "the patch itself is broken"
 
 
 @pytest.mark.slow

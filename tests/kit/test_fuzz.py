@@ -1,6 +1,7 @@
 """Fuzzing finds, shrinks and saves faults that were planted where no fixed case looks."""
 
 import json
+import re
 
 import pytest
 
@@ -55,7 +56,7 @@ def test_it_goes_on_after_a_failure_compares_ports_and_repeats_itself(tmp_path):
     )
     assert any(name.startswith("html-canonical.unescaped-") for name in saved)
     assert any(name.startswith("asking-") for name in saved)
-    assert "bytes differed on 0 " not in first.stdout
+    assert re.search(r"bytes differed on [1-9]", first.stdout)
     assert saved == again
     assert first.stdout.replace("/a", "/b") == second.stdout.replace("/a", "/b")
 
@@ -68,7 +69,7 @@ cases = ["fixture/rulings/raw-html"]"""
     port = patched_port(tmp_path, "html-escaping", extra=known)
     done, saved = fuzz(tmp_path / "found", port, "--examples", 80, "--only=requests")
     assert (done.returncode, saved) == (0, {})
-    assert "known failures 0 times" not in done.stdout
+    assert "Went past known failures" in done.stdout
 
 
 def test_it_tries_only_what_is_claimed_and_stops_on_time(tmp_path):
@@ -92,3 +93,14 @@ def test_the_reference_passes_every_kind(tmp_path):
 def test_a_port_that_will_not_start_is_not_a_pass(tmp_path):
     done, _ = fuzz(tmp_path / "found", write_port(tmp_path, "false"))
     assert (done.returncode, "exited with status 1" in done.stderr) == (2, True)
+
+
+def test_each_failure_of_one_example_is_kept(tmp_path):
+    (tmp_path / "client.py").write_text(
+        "import httpx\n"
+        "def evaluate(options, state, questions):\n"
+        "    body = {'model': 'other', 'state': 'other', 'questions': questions}\n"
+        "    return httpx.post(options['base_url'] + '/systemone', json=body).json()\n"
+    )
+    done, _ = fuzz(tmp_path / "found", tmp_path / "client.py", "--only=requests", "--examples", 1)
+    assert {"request.shape", "request.auth", "state.values"} <= set(re.split("[ :]", done.stdout))

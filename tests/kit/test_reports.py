@@ -84,7 +84,7 @@ def test_the_verdict_fits_a_comment_however_much_fails(reference, tmp_path):
         result.update(outcome="fail", cause=f"cause {number}", evidence=[["Sent", "x" * 1500]])
     publish(msgspec.convert(report, Report), Policy(), tmp_path)
     verdict = (tmp_path / "verdict.md").read_text()
-    assert len(verdict) < 65_536
+    assert len(verdict) <= 60_000
     assert verdict.count("<details") == verdict.count("</details>")
     assert "cause 1900" in (tmp_path / "verdict-reference.md").read_text()
 
@@ -103,7 +103,7 @@ def test_each_port_has_a_badge(escaping, reference):
 
     assert "not conformant" in words(escaping.out / "badge-port.svg")
     assert "partial run" in words(escaping.out / "badge-reference.svg")
-    assert "conformant" in words(reference.out / "badge-reference.svg")
+    assert "ADR 0020: conformant" in words(reference.out / "badge-reference.svg")
 
 
 def test_markup_and_controls_from_an_adapter_stay_text(hostile):

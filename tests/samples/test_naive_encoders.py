@@ -8,7 +8,7 @@ import pytest
 from jevparity.files import DRIVERS, read_toml
 from jevparity.ports.config import load_port
 from jevparity.ports.languages import FOLDER, languages
-from tests.support import Run, need_port
+from tests.support import Run, in_locale, need_port
 
 pytestmark = pytest.mark.slow
 
@@ -45,7 +45,7 @@ NAIVE = {
 def test_a_naive_encoder_fails_for_the_right_requirement_and_cause(tmp_path, driver, locale):
     need_port(driver)
     naive = NAIVE[driver]
-    run = Run(tmp_path, driver, "-k", "fixture/", env={"SAMPLE_ENCODER": "naive", "LC_ALL": locale})
+    run = Run(tmp_path, driver, "-k", "fixture/", **in_locale(locale, SAMPLE_ENCODER="naive"))
     assert run.status == 1
     assert not run.cases("error")
     assert set(naive.passes) <= run.cases("pass") - run.cases("fail")

@@ -7,7 +7,7 @@ import pytest
 from jevparity.ports.config import load_port
 from jevparity.ports.languages import languages
 from jevparity.ports.toolchains import search_path
-from tests.support import Run, jevparity, need_port
+from tests.support import Run, in_locale, jevparity, need_port
 
 SAMPLES = [name for name in languages() if load_port(name).config.sample]
 CLAIMS = {
@@ -20,7 +20,7 @@ CLAIMS = {
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_passes_everything_under_the_c_locale(tmp_path, reference, name):
     need_port(name)
-    run = Run(tmp_path, name, "--strict", env={"LC_ALL": "C"})
+    run = Run(tmp_path, name, "--strict", **in_locale("C"))
     [port] = run.report["ports"]
     assert run.status == 0, run.stdout
     assert set(port["hello"]["capabilities"]) == CLAIMS
@@ -37,7 +37,7 @@ def test_a_turkish_locale_changes_nothing(tmp_path, name):
     if "tr_TR" not in subprocess.check_output(["locale", "-a"], text=True):
         pytest.skip("the locale tr_TR.UTF-8 is not installed")
     cases = "not (retry/ or timeout/ or deny-only/) or first/judge-ask"
-    run = Run(tmp_path, name, "--strict", "-k", cases, env={"LC_ALL": "tr_TR.UTF-8"})
+    run = Run(tmp_path, name, "--strict", "-k", cases, **in_locale("tr_TR.UTF-8"))
     assert run.status == 0, run.stdout
 
 

@@ -22,7 +22,7 @@ from jevparity.cases.data.loading import Fixture, load_fixtures
 from jevparity.cases.data.requests import MANDATED, request_case
 from jevparity.cases.framework.case import Case
 from jevparity.cases.framework.scenario import BYSTANDER_NEEDS, Scenario
-from jevparity.cases.framework.settings import NO_LOOP, guarded_loops_of
+from jevparity.cases.framework.settings import NO_LOOP, Setting, guarded_loops_of
 from jevparity.cases.judging import (
     approvals,
     deny_only,
@@ -84,7 +84,7 @@ def _on_other_clients(cases: list[Case], hello: Hello | None) -> Iterator[Case]:
         for case in cases:
             if not _SWEPT.match(case.name):
                 setting = replace(case.setting, client=client)
-                yield replace(case, name=f"{case.name}@{client}", since=2, setting=setting)
+                yield _variant(case, client, setting)
 
 
 def _with_options(cases: list[Case], hello: Hello | None) -> Iterator[Case]:
@@ -94,7 +94,11 @@ def _with_options(cases: list[Case], hello: Hello | None) -> Iterator[Case]:
             is_quick = not case.waits and not _SWEPT.match(case.name)
             if is_quick and _UNTOUCHED_BY_OPTIONS.match(case.name):
                 setting = replace(case.setting, with_options=True)
-                yield replace(case, name=f"{case.name}@with-options", since=2, setting=setting)
+                yield _variant(case, "with-options", setting)
+
+
+def _variant(case: Case, label: str, setting: Setting) -> Case:
+    return replace(case, name=f"{case.name}@{label}", since=max(2, case.since), setting=setting)
 
 
 class _RuleFixture(msgspec.Struct):

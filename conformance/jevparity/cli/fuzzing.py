@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from jevparity.cli import options
-from jevparity.cli.running import INTERRUPTED
+from jevparity.cli.endings import INTERRUPTED
 from jevparity.fuzzing.kinds import NEEDS, Kind
 
 _EXAMPLES = 1000

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from jevparity.cli import options
-from jevparity.cli.running import INTERRUPTED
+from jevparity.cli.endings import INTERRUPTED
 from jevparity.errors import KitError
 
 _COUNT = click.IntRange(1)

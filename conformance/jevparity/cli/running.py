@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 
 from jevparity.cli import options
-from jevparity.cli.endings import INTERRUPTED as INTERRUPTED
-from jevparity.cli.endings import TROUBLE
+from jevparity.cli.endings import INTERRUPTED, TROUBLE
 
 
 def withdraw_reports(arguments: list[str]) -> None:
@@ -63,7 +62,9 @@ def run(
 
     A PORT is a FILE.py or FILE.mjs that defines evaluate(options, state, questions), a port.toml
     or its folder, or a bundled name. The default is the port.toml here, or else `reference`.
-    With --failed, it is the ports of the last report, as they were run then.
+
+    With --failed, the ports, --sdk, --python, --fixtures, --profile and --seed default to those of
+    the last report, and any failure that is left gives status 1.
     """
     from jevparity.cli.progress import progress_display
     from jevparity.gating.policy import Policy
@@ -78,9 +79,10 @@ def run(
 
     specs = [*ports, *(bundled_names() if every else [])]
     chosen = selection(expression, shard)
-    failures = failures_in(out) if failed else None
-    if failures and not specs:
-        specs = failures.specs()
+    failures = failures_in(out, specs) if failed else None
+    if failures:
+        specs = specs or failures.specs()
+        seed = failures.seed if seed is None else seed
         fixtures = fixtures or tuple(failures.values_of("--fixtures"))
         profiles = profiles or failures.profiles()
         sdk = sdk or failures.value_of("--sdk")
@@ -92,7 +94,7 @@ def run(
         failures.narrow(plan)
         out /= RERUNS
     with progress_display("cases") as progress:
-        view = run_and_publish(plan, Policy(strict=strict), out, progress)
+        view = run_and_publish(plan, Policy(strict=strict or failed), out, progress)
     click.echo("\n".join(summary(view)))
     click.echo(f"Reports: {out / 'verdict.md'} (seed {plan.seed})")
     if not view.report.complete:

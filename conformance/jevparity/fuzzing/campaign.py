@@ -1,7 +1,7 @@
 """Sends each example to every port, and shrinks each new kind of failure.
 
 Examples are tried several at a time, and counted in the order that they were drawn. So the same
-seed gives the same tally and findings, however fast each port is.
+seed gives the same tally and findings, however fast each port is, unless one crashes or hangs.
 """
 
 import asyncio
@@ -41,6 +41,15 @@ class Signature(NamedTuple):
     requirement: str
     outcome: str
     cause: str
+
+
+@dataclass(slots=True)
+class _Finding:
+    """A failure, and the smallest example that is known to show it."""
+
+    signature: Signature
+    result: Result
+    example: bytes
 
 
 @dataclass(slots=True)
@@ -134,52 +143,54 @@ class Campaign:
             await self._explore(source, ordered.popleft())
 
     async def _explore(self, source: Source, batch: Batch) -> None:
-        """Try the batch's examples, as far as the first with a new failure, and shrink that."""
+        """Try the batch's examples, as far as the first with new failures, and shrink each."""
         trying: deque[tuple[bytes, asyncio.Task[_ByPort]]] = deque()
-        tried: dict[bytes, Result | None] = {}
-        failures: dict[Signature, Result] = {}
+        passed: list[bytes] = []
+        findings: list[_Finding] = []
         upcoming = await source.next_example()
-        async with asyncio.TaskGroup() as group:
-            while not failures:
-                while upcoming and len(trying) < min(_EXAMPLES_AT_ONCE, self._left()):
-                    trying.append((upcoming, group.create_task(self._try_on_all(upcoming))))
-                    upcoming = await source.next_example()
-                if not trying:
-                    break
-                example, judging = trying.popleft()
-                failures = self._count(batch.kind, await judging)
-                tried[example] = failures[min(failures)] if failures else None
-        if failures:
-            await self._shrink(batch, min(failures), tried)
+        try:
+            async with asyncio.TaskGroup() as group:
+                while not findings:
+                    while upcoming and len(trying) < min(_EXAMPLES_AT_ONCE, self._left()):
+                        trying.append((upcoming, group.create_task(self._try_on_all(upcoming))))
+                        upcoming = await source.next_example()
+                    if not trying:
+                        break
+                    example, judging = trying.popleft()
+                    failures = self._count(batch.kind, await judging)
+                    findings = [_Finding(key, failures[key], example) for key in sorted(failures)]
+                    if not findings:
+                        passed.append(example)
+            for finding in findings:
+                await self._shrink(finding, batch, passed)
+        finally:  # An interrupted search keeps what it has found.
+            for finding in findings:
+                self.tally.failures[finding.signature] = finding.result
+                self.on_failure(finding.signature, finding.result, finding.example)
         # The rest of the batch must leave the pipe before the next can be read.
         while upcoming and self._left() > 0:
             upcoming = await source.next_example()
 
-    async def _shrink(
-        self, batch: Batch, target: Signature, tried: dict[bytes, Result | None]
-    ) -> None:
-        """`tried` has the batch's examples so far, and the failure of the one that showed it."""
+    async def _shrink(self, finding: _Finding, batch: Batch, passed: list[bytes]) -> None:
+        """`passed` has the examples that came before the finding's in its batch."""
+        target = finding.signature
+        tried: dict[bytes, Result | None] = dict.fromkeys(passed)
+        tried[finding.example] = finding.result
         most_tries = len(tried) + _SHRINK_TRIES
-        smallest, result = next((text, found) for text, found in tried.items() if found)
 
         async def fails(example: bytes) -> bool:
-            nonlocal smallest, result
             if example not in tried and len(tried) < most_tries:
                 results = (r for one in await self._try(target.port, example) for r in one.results)
                 same = (found for found in results if _signature(target.port, found) == target)
                 tried[example] = next(same, None)
             if found := tried.get(example):
-                smallest, result = example, found
+                finding.result, finding.example = found, example
             return found is not None
 
-        try:
-            # Another process, since the first is busy with the batches to come.
-            if self._shrinker is None:
-                self._shrinker = await self._afterwards.enter_async_context(started_source())
-            await self._shrinker.shrink(batch, fails)
-        finally:  # An interrupted search keeps what it has found.
-            self.tally.failures[target] = result
-            self.on_failure(target, result, smallest)
+        # Another process, since the first is busy with the batches to come.
+        if self._shrinker is None:
+            self._shrinker = await self._afterwards.enter_async_context(started_source())
+        await self._shrinker.shrink(batch, fails)
 
     async def _try_on_all(self, example: bytes) -> _ByPort:
         answers = await asyncio.gather(*(self._try(port, example) for port in self.sessions))
@@ -199,7 +210,7 @@ class Campaign:
         failures, digests = {}, []
         for port, judgements in answers.items():
             for judged in judgements:
-                if judged.digest and judged.results[0].outcome != "unclaimed":
+                if judged.digest:
                     digests.append(judged.digest)
                 for found in judged.results:
                     signature = _signature(port, found)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from jevparity.files import replacing
 from jevparity.fuzzing.campaign import Campaign, Signature
@@ -41,6 +42,12 @@ def as_report(campaign: Campaign, complete: bool) -> Report:
         port = blank_port_report(session.port, campaign.plan)
         found = [*tally.passed.items(), *tally.failures.items()]
         port.results = [result for key, result in found if key[0] == name]
+        # As in a run, an adapter that speaks out of turn has passed nothing for certain.
+        if fault := next(iter(session.late.values()), None):
+            port.results = [
+                replace(r, outcome="error", cause=fault.cause) if r.outcome == "pass" else r
+                for r in port.results
+            ]
         port.hello, port.known_failures, port.finished = session.hello, [], complete
         port.partial = "generated inputs"
         report.ports.append(port)

@@ -34,11 +34,12 @@ def compare(old: Report, new: Report) -> list[Change]:
     before = {port.name: port for port in old.ports}
     if len(old.ports) == len(new.ports) == 1:
         before = {new.ports[0].name: old.ports[0]}
+    newer_suites = range(old.suite + 1, new.suite + 1)
     changes: list[Change] = []
     for port in new.ports:
         if port.name in before:
             earlier = before.pop(port.name)
-            changes += [*_facts(earlier, port), *_outcomes(earlier, port)]
+            changes += [*_facts(earlier, port), *_outcomes(earlier, port, newer_suites)]
         else:
             changes.append(Change(port.name, "changed", "the port is new"))
     return changes + [Change(name, "no longer judged", "the port is gone") for name in before]
@@ -60,7 +61,7 @@ def _facts(old: PortReport, new: PortReport) -> Iterator[Change]:
             yield Change(new.name, "changed", f"{number} in state is now spelt {spelling}")
 
 
-def _outcomes(old: PortReport, new: PortReport) -> Iterator[Change]:
+def _outcomes(old: PortReport, new: PortReport, newer_suites: range) -> Iterator[Change]:
     before, after = ({(r.case, r.requirement): r for r in port.results} for port in (old, new))
     old_cases, new_cases = ({case for case, _ in results} for results in (before, after))
     groups: dict[tuple[Kind, str], list[str]] = {}
@@ -75,18 +76,20 @@ def _outcomes(old: PortReport, new: PortReport) -> Iterator[Change]:
             requirement, before[key].cause, cause
         ):
             kind = "fails in another way"
-        if (
-            kind == "no longer judged"
-            and now != "error"
-            and catalogue.withdrawal(requirement, case)
-        ):
-            kind = "withdrawn"
+        if kind == "no longer judged" and now != "error" and _claims_as_much(old, new):
+            withdrawal = catalogue.withdrawal(requirement, case)
+            if withdrawal and withdrawal.suite in newer_suites:
+                kind = "withdrawn"
         if kind:
             subject = f"{requirement}: {cause}" if cause else requirement
             groups.setdefault((kind, subject), []).append(case)
     return (
         Change(new.name, kind, subject, tuple(cases)) for (kind, subject), cases in groups.items()
     )
+
+
+def _claims_as_much(old: PortReport, new: PortReport) -> bool:
+    return bool(old.hello and new.hello and old.hello.features <= new.hello.features)
 
 
 def _state(result: Result | None, other: Result | None, case_ran: bool) -> str:

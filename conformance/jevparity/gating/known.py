@@ -90,12 +90,13 @@ def review(port: PortReport) -> Iterator[Remark]:
     stale: dict[tuple[str, str], list[str]] = defaultdict(list)
     withdrawn: dict[catalogue.Withdrawal, list[str]] = defaultdict(list)
     other_cause: dict[str, list[str]] = defaultdict(list)
-    for case, requirement in known.by_case:
+    for (case, requirement), entries in known.by_case.items():
         result = results.get((case, requirement))
         if result is None and not (port.is_whole or case in known.case_names):
             continue  # Only a whole run can tell that an entry matches nothing.
         if result is None or result.outcome in ("pass", "unclaimed"):
-            if withdrawal := catalogue.withdrawal(requirement, case):
+            withdrawal = catalogue.withdrawal(requirement, case)
+            if withdrawal and all(entry.cause in (None, *withdrawal.causes) for entry in entries):
                 withdrawn[withdrawal].append(case)
             else:
                 passes = result is not None and result.outcome == "pass"

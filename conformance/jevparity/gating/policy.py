@@ -98,7 +98,7 @@ def decide(report: Report, policy: Policy) -> Ruling:
     objections = []
     if not report.complete:
         objections.append(Objection(UNJUDGED, None, "the run did not finish"))
-    elif not any(map(_judged_any, report.ports)):
+    elif not any(port.judged_any for port in report.ports):
         objections.append(Objection(UNJUDGED, None, "nothing was judged"))
     if policy.release and report.suite > catalogue.SUITE_VERSION:
         text = f"the report is of suite {report.suite}, which is newer than this kit's"
@@ -152,14 +152,8 @@ def _decide_port(
     ]
 
 
-def _judged_any(port: PortReport) -> bool:
-    return any(result.outcome in ("pass", "fail", "known") for result in port.results)
-
-
 def _failures(port: PortReport, policy: Policy) -> Iterator[Objection]:
-    failed = {
-        r.requirement: None for r in port.results if r.outcome == "fail" and blocks(port, r, policy)
-    }
+    failed = {r.requirement: None for r in port.results if blocks(port, r, policy)}
     if failed:
         yield Objection(BLOCKED, port.name, f"fails {', '.join(failed)}", sums_up_findings=True)
 
@@ -217,7 +211,7 @@ def _doubts(port: PortReport, report: Report, policy: Policy) -> Iterator[str]:
         yield f"could not be run: {port.results[0].cause}"
     elif errors:
         yield f"{len(errors)} of its cases could not be judged"
-    elif report.complete and not port.partial and not _judged_any(port):
+    elif report.complete and not port.partial and not port.judged_any:
         yield "nothing was judged"
     if not policy.release:
         return

@@ -6,8 +6,7 @@ import random
 from collections.abc import Sequence
 from typing import TypeAlias
 
-import msgspec
-
+from jevparity.wire.canonical import canonical
 from jevparity.wire.json_data import Json, JsonObject, items, members
 from jevparity.wire.replies import outcomes
 
@@ -16,8 +15,6 @@ MODEL = "jev-mock"
 JITTER_SIGMA, JITTER_SPREAD = 0.015, 0.05
 """As ADR 0020 measured on a score from 0 to 3."""
 BOX_EDGES = ("top", "left", "bottom", "right")
-
-_SORTED = msgspec.json.Encoder(order="sorted")
 
 
 def weighted(question: JsonObject, weights: Sequence[float]) -> Answer:
@@ -74,12 +71,12 @@ def arbitrary(
     state: Json, questions: JsonObject, jitter: random.Random | None = None
 ) -> dict[str, Answer]:
     """Answers that depend only on the state and on each question, not on its key or neighbours."""
-    base = hashlib.shake_128(_SORTED.encode(state))
+    base = hashlib.shake_128(canonical(state))
     answers = {}
     for key in questions:
         question = dict(members(questions[key]))
         stream = base.copy()
-        stream.update(_SORTED.encode(question))
+        stream.update(canonical(question))
         if question["type"] == "box":
             top, left, bottom, right = (byte / 255 * 0.45 for byte in stream.digest(4))
             answers[key] = boxed([top, left, 1 - bottom, 1 - right])

@@ -6,7 +6,7 @@ from typing import cast
 
 from jevparity.mock import sending
 from jevparity.mock.messages import Handler, json_reply
-from jevparity.mock.receiving import NOT_HTTP, Arrival, Receiver
+from jevparity.mock.receiving import NOT_HTTP, Arrival, Invitation, Receiver
 
 
 class Connection(asyncio.Protocol):
@@ -14,8 +14,8 @@ class Connection(asyncio.Protocol):
 
     def __init__(self, handler: Handler, open_connections: set["Connection"]) -> None:
         self._handler, self._open_connections = handler, open_connections
-        self._waiting: deque[Arrival] = deque()
-        self._receiver: Receiver | None = Receiver(self._waiting.append, self._invite_body)
+        self._waiting: deque[Arrival | Invitation] = deque()
+        self._receiver = Receiver(self._waiting.append)
         self._slow_reply: asyncio.Task[None] | None = None
         self._client_is_behind = False
 
@@ -25,7 +25,7 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._open_connections.discard(self)
-        self._receiver = None
+        self._receiver.close()
         if self._slow_reply is not None:
             self._slow_reply.cancel()
 
@@ -35,8 +35,7 @@ class Connection(asyncio.Protocol):
             await asyncio.wait([self._slow_reply])
 
     def data_received(self, data: bytes) -> None:
-        if self._receiver is not None and not self._receiver.feed(data):
-            self._receiver = None
+        self._receiver.feed(data)
         self._answer_those_waiting()
 
     def pause_writing(self) -> None:
@@ -46,22 +45,26 @@ class Connection(asyncio.Protocol):
         self._client_is_behind = False
         self._answer_those_waiting()
 
-    def _invite_body(self) -> None:
-        if self._slow_reply is None:
-            self._transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-
     def _answer_those_waiting(self) -> None:
         transport = self._transport
-        while self._waiting and not transport.is_closing():
-            if self._slow_reply is not None or self._client_is_behind:
+        while self._waiting:
+            if transport.is_closing():
+                # No reply can go, but what was sent is still recorded.
+                if isinstance(unanswered := self._waiting.popleft(), Arrival):
+                    self._handler(unanswered.request)
+            elif self._slow_reply is not None or self._client_is_behind:
                 # So a client that sends without waiting for its replies cannot fill the memory.
                 transport.pause_reading()
                 return
-            self._answer(self._waiting.popleft())
+            else:
+                self._answer(self._waiting.popleft())
         if not transport.is_reading() and not transport.is_closing():
             transport.resume_reading()
 
-    def _answer(self, arrival: Arrival) -> None:
+    def _answer(self, arrival: Arrival | Invitation) -> None:
+        if isinstance(arrival, Invitation):
+            self._transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            return
         reply = self._handler(arrival.request)
         if arrival.request.problem == NOT_HTTP:
             reply = json_reply({"detail": NOT_HTTP}, 400)
@@ -73,7 +76,9 @@ class Connection(asyncio.Protocol):
 
     def _after_slow_reply(self, sent: asyncio.Task[None]) -> None:
         self._slow_reply = None
-        if sent.cancelled() or sent.exception():
+        if sent.cancelled():
+            return
+        if error := sent.exception():
             self._transport.abort()
-        else:
-            self._answer_those_waiting()
+            raise error  # The mock's own bug, which the event loop then logs.
+        self._answer_those_waiting()

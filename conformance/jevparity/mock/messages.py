@@ -64,7 +64,7 @@ class Request:
     problem: str | None = None
     reply: Reply | None = None
     abandoned: float | None = None
-    """When the client hung up on a reply that stalled."""
+    """When a reply with a fault ended: the client hung up, or the fault ran its course."""
     route: str = field(init=False, repr=False)
     """The path without its query."""
     _parsed: Json = None

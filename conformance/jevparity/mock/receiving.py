@@ -1,7 +1,7 @@
 """Turns the bytes of one connection into requests. llhttp, through httptools, does the parsing.
 
 What is not valid HTTP becomes a request too, with its `problem` set. Otherwise a port that sent
-garbage would read as one that sent nothing.
+garbage would read as one that sent nothing. An upload that the client abandons is no request.
 """
 
 import re
@@ -31,31 +31,42 @@ class Arrival(NamedTuple):
     takes_chunks: bool
 
 
+class Invitation:
+    """The client waits to be told that it may send its body."""
+
+
 class Receiver:
     """The `on_` methods are the parser's callbacks. If one raises, the request is invalid."""
 
-    def __init__(self, deliver: Callable[[Arrival], None], invite_body: Callable[[], None]) -> None:
-        self._deliver, self._invite_body = deliver, invite_body
+    def __init__(self, deliver: Callable[[Arrival | Invitation], None]) -> None:
+        self._deliver = deliver
         self._parser = httptools.HttpRequestParser(self)
-        self._arrivals: list[Arrival] = []
         self._opening = b""
         """The first bytes of the request in hand, for when the parser can make nothing of them."""
+        self._last_request = "", ""
+        """Its method and path. Garbage that names no path of its own is charged to that one."""
         self._framing_bytes = 0
-        """Of what has come since the last request or piece of a body: a head, or trailers."""
+        """Since the last whole request or piece of a body. This bounds a head, and trailers."""
+        self._body: bytearray | None = None
+        """None once its request is delivered."""
+        self._is_open = True
         self.on_message_begin()
 
-    def feed(self, data: bytes) -> bool:
-        """Deliver each request that these bytes complete. False if nothing more can be read."""
+    def feed(self, data: bytes) -> None:
+        """Deliver each request that these bytes complete. Nothing is read after an invalid one."""
+        if not self._is_open:
+            return
         self._opening += data[: _OPENING_BYTES - len(self._opening)]
         self._framing_bytes += len(data)
-        is_valid = self._parse(data) and self._framing_bytes <= MAX_HEAD_BYTES
-        if not is_valid:
-            self._arrivals.append(self._unreadable())
-        # Not from the callbacks, where a handler's own error would pass for the client's.
-        arrivals, self._arrivals = self._arrivals, []
-        for arrival in arrivals:
-            self._deliver(arrival)
-        return is_valid
+        if not self._parse(data) or self._framing_bytes > MAX_HEAD_BYTES:
+            self._deliver(self._unreadable())
+            self.close()
+
+    def close(self) -> None:
+        """Free an unfinished body now, since the parser and this object keep each other alive."""
+        if self._is_open:
+            self._is_open, self._body = False, None
+            del self._parser
 
     def _parse(self, data: bytes) -> bool:
         while True:
@@ -80,8 +91,8 @@ class Receiver:
         return b"\r\n".join([*lines, b"", b""])
 
     def _unreadable(self) -> Arrival:
-        line = _REQUEST_LINE.match(self._opening)
-        method, path = (_text(line[1]), _text(line[2])) if line else ("", "")
+        line = _REQUEST_LINE.match(self._opening.lstrip())
+        method, path = (_text(line[1]), _text(line[2])) if line else self._last_request
         request = Request(method, path, {}, b"", time.monotonic(), NOT_HTTP)
         return Arrival(request, keep_alive=False, takes_chunks=False)
 
@@ -89,8 +100,7 @@ class Receiver:
         self._target = b""
         self._headers: dict[str, str] = {}
         self._head_is_whole = False
-        self._body: bytearray | None = bytearray()
-        """None once the request is delivered."""
+        self._body = bytearray()
 
     def on_url(self, piece: bytes) -> None:
         self._target += piece
@@ -111,28 +121,29 @@ class Receiver:
         self._head_is_whole = True
         wants_invitation = self._headers.get("expect", "").lower() == "100-continue"
         if wants_invitation and not self._parser.should_upgrade():
-            self._invite_body()
+            self._deliver(Invitation())
 
     def on_body(self, piece: bytes) -> None:
         self._framing_bytes = 0
         if self._body is not None:
             self._body += piece
             if len(self._body) > MAX_BODY_BYTES:
-                self._arrive()  # It is refused at once, and the rest is read and dropped.
+                # It is refused at once. The rest is read and dropped, or closing would reset.
+                self._arrive(keep_alive=True)
 
     def on_message_complete(self) -> None:
         if not self._parser.should_upgrade():
-            self._arrive()
+            self._arrive(self._parser.should_keep_alive())
             self._opening, self._framing_bytes = b"", 0
 
-    def _arrive(self) -> None:
+    def _arrive(self, keep_alive: bool) -> None:
         if self._body is None:
             return
         parser, body, self._body = self._parser, bytes(self._body), None
-        method, path = parser.get_method().decode(), _text(self._target)
+        method, path = self._last_request = parser.get_method().decode(), _text(self._target)
         request = received(method, path, self._headers, body, time.monotonic())
         takes_chunks = parser.get_http_version() == "1.1"
-        self._arrivals.append(Arrival(request, parser.should_keep_alive(), takes_chunks))
+        self._deliver(Arrival(request, keep_alive, takes_chunks))
 
 
 def _text(raw: bytes) -> str:

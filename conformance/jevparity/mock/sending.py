@@ -38,7 +38,7 @@ async def send(transport: asyncio.Transport, arrival: Arrival, reply: Reply) -> 
         await asyncio.sleep(HELD_POLL_SECONDS)
     if reply.fault is not None:
         try:
-            await _misbehave(transport, reply)
+            await _misbehave(transport, reply, arrival.keep_alive)
         finally:
             arrival.request.abandoned = time.monotonic()
     elif reply.streamed and arrival.takes_chunks and arrival.request.method != "HEAD":
@@ -58,20 +58,22 @@ async def _stream(transport: asyncio.Transport, arrival: Arrival, reply: Reply) 
         transport.close()
 
 
-async def _misbehave(transport: asyncio.Transport, reply: Reply) -> None:
+async def _misbehave(transport: asyncio.Transport, reply: Reply, keep_alive: bool) -> None:
     if reply.fault == "reset":
         linger = struct.pack("ii", 1, 0)  # Closing with no linger sends RST.
         transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
         transport.abort()
         return
     if reply.fault != "stall":
-        transport.write(_head(reply, {"Content-Length": str(len(reply.body))}, keep_alive=True))
+        transport.write(_head(reply, {"Content-Length": str(len(reply.body))}, keep_alive))
     if reply.fault == "drip":
         for byte in reply.body:
             if transport.is_closing():
                 break
             transport.write(bytes([byte]))
             await asyncio.sleep(DRIP_SECONDS)
+        if not keep_alive:
+            transport.close()
         return
     if reply.fault != "stall":
         transport.write(reply.body[: len(reply.body) // 2])

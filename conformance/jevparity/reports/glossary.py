@@ -24,4 +24,4 @@ REPORT_TERMS = {
 
 
 def anchor_of(term: str) -> str:
-    return "term-" + re.sub(r"\W+", "-", term.lower())
+    return "term-" + re.sub(r"\W+", "-", term)

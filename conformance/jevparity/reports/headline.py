@@ -92,8 +92,7 @@ def _answer(port: PortReport, ruling: Ruling, held: HeldProfile | None) -> Answe
     if refused := refusal(ruling):
         return refused
     if port.partial:
-        is_judged = any(result.outcome in ("pass", "known", "fail") for result in port.results)
-        return Answer.PARTIAL_RUN if is_judged else Answer.NOT_JUDGED
+        return Answer.PARTIAL_RUN if port.judged_any else Answer.NOT_JUDGED
     known = [result for result in port.results if result.outcome == "known"]
     if held and held.shortfalls:
         return Answer.PARTIAL_AND_KNOWN if known else Answer.PARTIAL

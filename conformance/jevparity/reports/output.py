@@ -133,12 +133,13 @@ def badge_of(label: str, words: str, answer: Answer) -> str:
 
 
 def case_status(port: PortView, results: list[Result]) -> tuple[str, list[Result]]:
-    """How a test runner should show one case, and the results that say why."""
+    """How a test runner should show one case, and the results that say why, worst first."""
     unhappy = [result for result in results if result.outcome not in ("pass", "unclaimed")]
-    if any(blocks(port.report, result, port.ruling.policy) for result in unhappy):
-        return "failure", unhappy
-    if any(result.outcome == "error" and is_gated(port.report, result) for result in unhappy):
-        return "error", unhappy
+    blocking = [result for result in unhappy if blocks(port.report, result, port.ruling.policy)]
+    errors = [r for r in unhappy if r.outcome == "error" and is_gated(port.report, r)]
+    for status, causes in (("failure", blocking), ("error", errors)):
+        if causes:
+            return status, [*causes, *(result for result in unhappy if result not in causes)]
     if unhappy:
         return "tolerated", unhappy
     is_judged = any(result.outcome == "pass" for result in results)

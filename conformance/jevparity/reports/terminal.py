@@ -18,6 +18,8 @@ def summary(view: View) -> Iterator[str]:
         yield ""
     for name, reason in list(view.report.not_run.items())[:_SHOWN_FINDINGS]:
         yield one_line(f"Not run: {name}: {reason}")
+    if (more := len(view.report.not_run) - _SHOWN_FINDINGS) > 0:
+        yield f"Not run: and {more:,} more, in report.html"
     for objection in view.ruling.objections:
         if objection.port is None:
             yield one_line(f"! {objection.text}")

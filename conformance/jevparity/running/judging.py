@@ -28,6 +28,7 @@ CASES_WITH_EVIDENCE = 2000
 class Judged:
     results: list[Result]
     digest: str | None = None
+    """Of the bytes that it sent, if the port claims that they are canonical."""
     spellings: dict[str, str] = field(default_factory=dict)
     observations: dict[str, str] = field(default_factory=dict)
 
@@ -79,9 +80,8 @@ async def judge_case(session: Session, case: Case) -> Judged:
             evidence = _evidence(session, ending.cause, scenario.in_use, ending)
             results[name] = result(case, name, ending.outcome, ending.cause, evidence)
     in_order = [results.pop(name) for name in case.requirements]
-    return Judged(
-        [*in_order, *results.values()], scenario.digest, scenario.spellings, scenario.observations
-    )
+    digest = None if in_order[0].outcome == "unclaimed" else scenario.digest
+    return Judged([*in_order, *results.values()], digest, scenario.spellings, scenario.observations)
 
 
 def _why_unclaimed(hello: Hello, lack: str) -> str:

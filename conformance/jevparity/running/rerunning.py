@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jevparity.catalogue import REQUIREMENTS
 from jevparity.errors import KitError, unknown
+from jevparity.ports.config import load_port
 from jevparity.results import PortReport, Report, Result, load_report
 from jevparity.running.runner import Plan
 from jevparity.running.selection import Selection
@@ -16,7 +17,8 @@ class Failures:
     ports: dict[str, PortReport]
     """Every port of the earlier report."""
     cases: dict[str, list[str]]
-    """For each port that has any, the cases that failed or could not be judged."""
+    """For each port to rerun, the cases that failed or could not be judged."""
+    seed: int
 
     def specs(self) -> list[str]:
         return [spec for name in self.cases for spec in self.ports[name].rerun[:1]]
@@ -40,12 +42,7 @@ class Failures:
 
     def narrow(self, plan: Plan) -> None:
         """Leave in the plan only the ports and cases that failed, of those that it selects."""
-        for name in (port.config.name for port in plan.ports):
-            if name not in self.ports:
-                raise KitError(f"--failed: in the last report, {unknown('port', name, self.ports)}")
         plan.ports = [port for port in plan.ports if port.config.name in self.cases]
-        if not plan.ports:
-            raise KitError("--failed: in the last report, only other ports failed")
         chosen = plan.selection
 
         def keeps(port: str, names: list[str]) -> list[str]:
@@ -69,11 +66,13 @@ class Failures:
                 is_claimed = known is not None and known.capability in (None, *port.hello.features)
                 if not is_claimed or (failure.case, failure.requirement) in unclaimed:
                     judged.discard(failure.case)
-            selected = chosen.keeps(port.name, self.cases[port.name])
-            yield from ((port.name, case) for case in selected if case not in judged)
+            names = list(dict.fromkeys(r.case for r in (*earlier.results, *port.results)))
+            left = set(chosen.keeps(port.name, names)) - judged
+            yield from ((port.name, case) for case in self.cases[port.name] if case in left)
 
 
-def failures_in(folder: Path) -> Failures:
+def failures_in(folder: Path, specs: list[str]) -> Failures:
+    """Those of the ports named, or else of all."""
     if not (folder / "report.json").exists():
         raise KitError(f"--failed: {folder} has no report.json; run once without --failed")
     report = load_report(folder)
@@ -85,7 +84,14 @@ def failures_in(folder: Path) -> Failures:
         unfinished = "" if report.complete else ", of a run that did not finish,"
         raise KitError(f"--failed: the report in {folder}{unfinished} has no failure to rerun")
     ports = {port.name: port for port in report.ports}
-    return Failures(ports, {name: failed for name, failed in cases.items() if failed})
+    named = [load_port(spec).config.name for spec in specs]
+    for name in named:
+        if name not in ports:
+            raise KitError(f"--failed: in the last report, {unknown('port', name, ports)}")
+    failing = {name: cases[name] for name in named or ports if cases[name]}
+    if not failing:
+        raise KitError("--failed: in the last report, only other ports failed")
+    return Failures(ports, failing, report.seed)
 
 
 def _is_unhappy(result: Result) -> bool:

@@ -233,7 +233,7 @@ class _PortRun:
             if late is None and case is self._cases[0]:
                 late = session.late.get("")
             report.results += (_as_reported(found, late, session) for found in judged.results)
-            if judged.digest and judged.results[0].outcome != "unclaimed":
+            if judged.digest:
                 report.digests[case.name] = judged.digest
             for number, spelling in judged.spellings.items():
                 report.spellings[number] = session.clean(spelling)

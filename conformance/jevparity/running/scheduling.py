@@ -1,8 +1,8 @@
 """How many adapter processes a port gets, and which cases each takes.
 
-A process plays one case at a time, or one case's wait could pass for another's. Each process pays
-for its own start and, on a JIT, for its own warm-up. So a port gets only enough busy workers to
-fill the cores, and enough others for its sleeping cases to end when its busy ones do.
+A process plays one case at a time, so that a delay in one case is never credited to another. Each
+process pays for its own start and, on a JIT, for its own warm-up. So a port gets only enough busy
+workers to fill the cores, and enough others for its sleeping cases to end when its busy ones do.
 """
 
 import asyncio

@@ -52,7 +52,7 @@ class Session:
         self._redact_handshake = Redactor(places, keep_words=True)
         self._processes: set[AdapterProcess] = set()
         self._idle: list[AdapterProcess] = []
-        # More at once would each take longer, and could pass the handshake's timeout.
+        # If more of a port's started at once, each could outlast the handshake's timeout.
         self._starting = asyncio.Semaphore(CORES)
         self._faults: Counter[str] = Counter()
         self._last_faults: dict[str, AdapterFault] = {}
@@ -102,7 +102,7 @@ class Session:
         (await self._start(launcher)).kill()
 
     async def take(self, op: str, *, to_sleep: bool = False) -> AdapterProcess:
-        """An idle adapter, or a new one."""
+        """An idle adapter, or a new one. `to_sleep` is for a case that mostly waits."""
         self.check_budget(op)
         if process := self._take_idle(to_sleep):
             return process
@@ -110,7 +110,7 @@ class Session:
             return self._take_idle(to_sleep) or await self._start_another()
 
     def _take_idle(self, to_sleep: bool) -> AdapterProcess | None:
-        """Work goes to the process that has done most, since a JIT has warmed that one."""
+        """Work gets the most used process, which a JIT has warmed, and sleep the least used."""
         self._idle = [process for process in self._idle if process.alive]
         self._idle.sort(key=lambda process: process.messages_sent, reverse=to_sleep)
         return self._idle.pop() if self._idle else None

@@ -21,7 +21,7 @@ class NotJson(ValueError):
 
 
 def canonical(value: Json) -> bytes:
-    """Compact UTF-8, with keys in code point order."""
+    """Compact UTF-8, with keys in code point order. Numbers have no canonical spelling."""
     return _SORTED.encode(value)
 
 
@@ -70,8 +70,8 @@ def parse_strictly(body: bytes) -> Json:
 def may_repeat_a_key(text: bytes, value: object) -> bool:
     """Whether the text may have a member that the value, which was decoded from it, has lost."""
     # Each member has a colon, so a lost one shows in the count.
-    is_short = msgspec.json.encode(value).count(b":") != text.count(b":")
-    return is_short or _ESCAPED_COLON.search(text) is not None
+    counts_differ = msgspec.json.encode(value).count(b":") != text.count(b":")
+    return counts_differ or _ESCAPED_COLON.search(text) is not None
 
 
 def path_at(payload: bytes, offset: int) -> str:

@@ -10,7 +10,7 @@ _RAW_ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 
 
 def parse(text: bytes) -> Json:
-    """As `parse_strictly`, which also refuses a lone surrogate and a number beyond a double."""
+    """As `parse_strictly`, but it also refuses a lone surrogate and a number beyond a double."""
     try:
         value: Json = msgspec.json.decode(text)
     except (UnicodeDecodeError, msgspec.MsgspecError, RecursionError) as error:

@@ -29,8 +29,9 @@ def test_a_narrowed_table_is_partial_everywhere(compositions):
     assert view.headline == "ADR 0020: partial; guard: partial; client, approvals: conformant"
     for tally in (port.adr_checks["Deny-only"], port.requirements["guard.deny-only"], port.tally):
         assert tally.label.startswith("partial")
-    pages = (terminal.summary(view), output.page(view), output.junit(view), output.verdict(view))
-    assert all("partial" in "".join(page) for page in (*pages, output.badge(port)))
+    pages = (terminal.summary(view), output.page(view), output.verdict(view), output.badge(port))
+    assert all("ADR 0020: partial" in "".join(page) for page in pages)
+    assert "partial" in "".join(output.junit(view))
     for demand in ({"require": ["guard"]}, {"profiles": ["guard"]}, {"compositions": ["narrow"]}):
         assert "'narrow' leaves out" in objections(ruled(report, **demand))
 

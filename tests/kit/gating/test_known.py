@@ -52,14 +52,34 @@ def test_a_case_with_braces_in_its_name_is_no_family():
 def test_an_entry_for_a_withdrawn_failure_is_a_notice(monkeypatch, case):
     entry = replace(ENTRY, cases=(case,))
     assert ruled(stored_run(), known=[entry]).ruling.status == 1
-    withdrawal = catalogue.Withdrawal("retry.statuses", ("retry/status/*",), 2, "our slip")
+    withdrawal = catalogue.Withdrawal("retry.statuses", ("retry/status/*",), 2, "our slip", (ASKS,))
     monkeypatch.setattr(catalogue, "WITHDRAWN", [withdrawal])
-    view = ruled(stored_run(), known=[entry])
-    assert view.headline == "ADR 0020: conformant"
-    assert "suite 2 withdrew a failure of retry.statuses (our slip)" in output.verdict(view)
+    for excused in (entry, replace(entry, cause=None)):
+        view = ruled(stored_run(), known=[excused])
+        assert view.headline == "ADR 0020: conformant"
+        assert "suite 2 withdrew a failure of retry.statuses (our slip)" in output.verdict(view)
     assert ruled(failing(ALLOWS), known=[entry]).ruling.status == 1
-    unclaimed = turn(stored_run(), "retry.statuses", "unclaimed", case="retry/status/50.$")
-    assert [change.kind for change in compare(failing(), unclaimed)] == ["withdrawn"]
+    assert ruled(stored_run(), known=[replace(entry, cause=ALLOWS)]).ruling.status == 1
+
+
+@pytest.mark.parametrize(
+    ("old_suite", "dropped", "kind"),
+    [(1, (), "withdrawn"), (2, (), "no longer judged"), (1, ("seams",), "no longer judged")],
+)
+def test_only_the_suite_that_withdrew_a_failure_excuses_its_going(old_suite, dropped, kind):
+    old = replace(turn(stored_run(), "timeout.stall"), suite=old_suite)
+    new = replace(turn(stored_run(), "timeout.stall", "unclaimed"), suite=2)
+    [port] = new.ports
+    claims = tuple(claim for claim in port.hello.capabilities if claim not in dropped)
+    port.hello = replace(port.hello, capabilities=claims)
+    assert {change.kind for change in compare(old, new)} - {"changed"} == {kind}
+
+
+def test_a_case_leads_with_what_blocks_it():
+    report = turn(turn(stored_run(), "canonical.bytes", case="base"), "state.values", case="base")
+    entry = KnownFailure("canonical.bytes", "Soon.", ("fixture/base",), cause="c")
+    junit = "".join(output.junit(ruled(report, known=[entry])))
+    assert '<failure message="state.values (MUST) fail' in junit
 
 
 def test_an_entry_follows_its_cause_through_rewordings(monkeypatch):

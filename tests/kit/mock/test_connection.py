@@ -1,6 +1,8 @@
 """HTTP as clients really send it, right and wrong, over a bare socket."""
 
+import gc
 import socket
+import weakref
 from contextlib import contextmanager, suppress
 from http.client import HTTPResponse
 
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 from jevparity.mock.core import Mock
 from jevparity.mock.messages import EVENT_STREAM, TOO_LARGE, Reply
 from jevparity.mock.receiving import NOT_HTTP, Receiver
+from tests.support import wait_until
 
 POST = b"POST /v1/systemone HTTP/1.1\r\nHost: here\r\n"
 CHUNKED = b"Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n2\r\nbc\r\n0\r\n\r\n"
@@ -43,9 +46,9 @@ def echo(request):
 @given(st.lists(st.sampled_from(VALID), min_size=1, max_size=4), st.sets(st.integers(1, 600)))
 def test_requests_read_alike_wherever_the_network_cuts_them(requests, cuts):
     sent, arrivals = b"".join(requests), []
-    receiver = Receiver(arrivals.append, lambda: None)
+    receiver = Receiver(arrivals.append)
     for start, end in zip([0, *sorted(cuts)], [*sorted(cuts), None], strict=True):
-        assert receiver.feed(sent[start:end])
+        receiver.feed(sent[start:end])
     seen = [(a.request.path, a.request.body, a.request.problem) for a in arrivals]
     assert seen == [("/v1/systemone", b"abc", None)] * len(requests)
 
@@ -76,15 +79,15 @@ def test_a_request_that_is_not_http_is_recorded_and_not_logged(serve, caplog, se
 @pytest.mark.parametrize("start", [POST + b"X: ", POST + CHUNKED[:-2] + b"Trailer: "])
 def test_an_endless_header_is_refused(start):
     arrivals = []
-    receiver = Receiver(arrivals.append, lambda: None)
-    assert receiver.feed(start)
-    assert not all(receiver.feed(b"x" * 65536) for _ in range(20))
+    receiver = Receiver(arrivals.append)
+    for piece in [start, *[b"x" * 65536] * 20]:
+        receiver.feed(piece)
     assert [arrival.request.problem for arrival in arrivals] == [NOT_HTTP]
 
 
 def test_a_trailer_is_no_header():
     arrivals = []
-    Receiver(arrivals.append, lambda: None).feed(POST + CHUNKED[:-2] + b"Authorization: a\r\n\r\n")
+    Receiver(arrivals.append).feed(POST + CHUNKED[:-2] + b"Authorization: a\r\n\r\n")
     assert "authorization" not in arrivals[0].request.headers
 
 
@@ -153,3 +156,47 @@ def test_a_line_end_in_a_replys_header_never_reaches_the_client(serve):
     with connected(serve(lambda _: Reply(200, b"", {"X": "a\r\nInjected: b"}))) as client:
         client.sendall(POST + SIZED)
         assert all_sent_to(client) == b""
+
+
+@pytest.mark.parametrize("closing", [b"", b"Connection: close\r\n"])
+@pytest.mark.parametrize("garbage", [b"\0", b"\r\n" + POST + b"no colon\r\n\r\n"])
+def test_garbage_after_a_request_is_charged_to_that_requests_path(serve, closing, garbage):
+    mock = Mock()
+    with connected(serve(mock.handle)) as client:
+        client.sendall(POST + closing + b"Content-Length: 2\r\n\r\n{}" + garbage)
+        all_sent_to(client)
+    wait_until(lambda: len(mock.captured) == 2)
+    seen = [(request.path, request.problem) for request in mock.captured]
+    assert seen == [("/v1/systemone", None), ("/v1/systemone", NOT_HTTP)]
+
+
+def test_a_client_that_will_close_gets_its_refusal_and_no_reset(serve, monkeypatch):
+    for module in ("receiving", "messages"):
+        monkeypatch.setattr(f"jevparity.mock.{module}.MAX_BODY_BYTES", 10)
+    with connected(serve(Mock().handle)) as client:
+        head = POST + b"Connection: close\r\nContent-Length: 20000000\r\n\r\n"
+        client.sendall(head + bytes(20_000_000))
+        assert reply_on(client).status == 413
+
+
+def test_an_invitation_waits_its_turn_behind_a_drip(serve):
+    with connected(serve(lambda _: Reply(200, b"a", fault="drip"))) as client:
+        client.sendall(POST + SIZED)
+        assert reply_on(client).read() == b"a"
+        client.sendall(POST + b"Connection: close\r\nExpect: 100-continue\r\n" + SIZED[:-3])
+        assert client.recv(1024) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        client.sendall(b"abc")
+        assert all_sent_to(client).endswith(b"\r\n\r\na")
+
+
+def test_an_abandoned_upload_is_freed_without_the_collector():
+    receiver = Receiver(print)
+    receiver.feed(POST + SIZED[:-1])
+    receiver.close()
+    gc.disable()
+    try:
+        kept = weakref.ref(receiver)
+        del receiver
+        assert kept() is None
+    finally:
+        gc.enable()

@@ -58,9 +58,10 @@ def test_it_refuses_what_the_service_refuses_and_no_more(change, status):
     assert reply.headers["x-typesafe-request-id"]
 
 
-@pytest.mark.parametrize("mebibytes", [33, 65])
-def test_a_body_may_have_32_mib(mebibytes):
-    assert Service()(received("POST", "/v1/systemone", {}, bytes(mebibytes << 20), 0)).status == 413
+@pytest.mark.parametrize(("mebibytes", "status"), [(32, 422), (33, 413), (65, 413)])
+def test_a_body_may_have_32_mib(mebibytes, status):
+    request = received("POST", "/v1/systemone", {}, bytes(mebibytes << 20), 0)
+    assert Service()(request).status == status
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,10 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
-from tests.support import leftovers, write_port
+from tests.support import leftovers, wait_until, write_port
 
 # One child leaves the group, one drops its environment, and none heeds a polite signal.
 HUNG = """
@@ -18,13 +17,6 @@ subprocess.Popen(["sleep", "60"], start_new_session=True)
 subprocess.Popen(["sleep", "60"], env={"PATH": os.environ["PATH"]})
 time.sleep(60)
 """
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize(

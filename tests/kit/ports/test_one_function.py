@@ -220,3 +220,30 @@ def test_it_runs_on_python_3_10(tmp_path):
     assert run.report["ports"][0]["hello"]["runtime"].startswith("Python 3.10.")
     assert run.cases("pass") == {PLAIN}
     assert "--python" in run.report["ports"][0]["rerun"]
+
+
+CACHING = {
+    "caching.py": """
+import copy, sdk
+seen = []
+def evaluate(options, state, questions):
+    seen.append((questions, copy.deepcopy(questions)))
+    return sdk.evaluate(options, state, next(was for given, was in seen if given is questions))
+""",
+    "caching.mjs": """
+import * as sdk from "./sdk.mjs";
+const seen = new WeakMap();
+export function evaluate(options, state, questions) {
+  if (!seen.has(questions)) seen.set(questions, structuredClone(questions));
+  return sdk.evaluate(options, state, seen.get(questions));
+}
+""",
+}
+
+
+@pytest.mark.parametrize(
+    "name", ["caching.py", pytest.param("caching.mjs", marks=pytest.mark.slow)]
+)
+def test_a_client_that_knows_questions_by_their_identity_is_caught(tmp_path, name):
+    port = judged(tmp_path, name, CACHING[name], "reuse/in-turn/containers-refilled")
+    assert outcomes(port) == {"fail"}

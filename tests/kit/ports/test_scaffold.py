@@ -1,7 +1,7 @@
 import pytest
 
 from jevparity.errors import KitError
-from jevparity.files import PIPES
+from jevparity.files import DRIVERS, PIPES
 from jevparity.ports.config import load_port
 from jevparity.ports.languages import FOLDER, every_language, languages
 from jevparity.ports.scaffold import scaffold, scaffold_client
@@ -38,6 +38,7 @@ def test_a_client_gets_a_short_adapter_the_pipe_unchanged_and_no_sample(tmp_path
     [pipe] = [file for file in files if file.stem.lower() == "pipe"]
     assert len(adapter.read_text("utf-8").splitlines()) < 80
     assert len(files) <= 6
+    assert pipe.read_bytes() in (original.read_bytes() for original in DRIVERS.rglob(pipe.name))
     assert places and not any(place.startswith(str(pipe)) for place in places)
     assert load_port(str(tmp_path)).config.profiles == ["client"]
 

@@ -88,15 +88,22 @@ def test_dropping_what_failed_is_no_pass(folder, claimed):
     assert (done.returncode, "Now unclaimed or gone" in done.stdout) == (2, True)
 
 
-def test_it_takes_the_fixtures_and_the_profile_of_the_last_run(tmp_path):
+@pytest.mark.parametrize("named", [[], ["./port"]])
+def test_it_takes_the_fixtures_profile_and_seed_of_the_last_run(tmp_path, named):
     shutil.copy(FIXTURES / "cases/hardened.json", tmp_path / "mine.json")
     patched_port(tmp_path / "port", "html-escaping")
     arguments = "./port", "--fixtures", "mine.json", "--profile", "adr-0020", "-k", "own/"
     first = Run(tmp_path / "jevparity-report", *arguments, cwd=tmp_path)
-    done, outcomes = rerun(tmp_path)
+    done, outcomes = rerun(tmp_path, *named)
     assert (done.returncode, set(outcomes)) == (1, first.cases("fail"))
     report = json.loads((tmp_path / "jevparity-report/failed/report.json").read_bytes())
-    assert report["ports"][0]["profiles"] == ["adr-0020"]
+    assert (report["ports"][0]["profiles"], report["seed"]) == (["adr-0020"], first.report["seed"])
+
+
+def test_a_should_that_still_fails_is_no_pass(tmp_path):
+    patched_port(tmp_path / "port", "cost-defaults-to-zero")
+    Run(tmp_path / "jevparity-report", "./port", "-k", "decode/absent-cost", cwd=tmp_path)
+    assert rerun(tmp_path)[0].returncode == 1
 
 
 def test_a_port_that_would_not_start_has_all_of_its_cases_to_run(tmp_path):

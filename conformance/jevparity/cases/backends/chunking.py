@@ -93,7 +93,8 @@ async def the_other_parts_make_no_decision(scenario: Scenario) -> None:
 
     def fails_one_question(request: Request) -> Reply:
         reply = service(request)
-        holds_it = "q005" in ClassifierCall(request).questions
+        # By its words, since a port may rename the keys of what it splits.
+        holds_it = ClassifierCall(request).mentions(f"5 {_LONG_QUESTIONS.text}")
         return failure(400) if reply.status == 200 and holds_it else reply
 
     await evaluate_works(scenario)
@@ -171,10 +172,8 @@ async def no_answer_or_total_carries_over(scenario: Scenario) -> None:
         result = await scenario.evaluate(questions, scenario.fresh, options=options, mock=mock)
         _check_joined(scenario, result, questions)
         if result.callbacks_of("inputs-changed"):
-            raise Breach(
-                "the call changed the state or the questions that it was given",
-                requirement="client.reuse",
-            )
+            cause = "the call changed the state or the questions that it was given"
+            scenario.charge(Breach(cause, requirement="client.reuse"))
 
 
 @dataclass(frozen=True, slots=True)

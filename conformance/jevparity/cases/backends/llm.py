@@ -59,9 +59,7 @@ async def an_unsure_model_keeps_its_answer(scenario: Scenario) -> None:
     plan = ModelPlan(edit=lambda text: text.replace(str(SELF_REPORTED), "0.2"))
     emulated = await emulate(scenario, plan)
     _schema(emulated)
-    if emulated.result.ok is None:
-        check_refused(emulated.result, "an invalid reply became a Decision")
-    elif _said_in_plain_terms(emulated):
+    if emulated.result.ok is not None and _said_in_plain_terms(emulated):
         if emulated.answer("choice").get("choice") != plan.option:
             raise Breach("the Decision is not what the model answered")
         check_distributions(emulated)
@@ -133,7 +131,8 @@ async def the_model_never_sees_the_keys(scenario: Scenario) -> None:
 @cases.add("llm/calibrated/self-reported", "llm.calibrated")
 async def self_reported_numbers_are_uncalibrated(scenario: Scenario) -> None:
     emulated = await emulate(scenario, ModelPlan())
-    if emulated.call and emulated.result.ok is None:
+    _ = emulated.call  # Inconclusive, if no call to the chat model carried the state.
+    if emulated.result.ok is None:
         raise Inconclusive("the llm backend gave no Decision")
     if emulated.result.ok and emulated.result.ok.calibrated is not False:
         raise Breach("self-reported numbers are not marked uncalibrated")

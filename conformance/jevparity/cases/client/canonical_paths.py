@@ -19,7 +19,7 @@ from jevparity.cases.judging.ruling import Ruling, described, options_offered, r
 from jevparity.mock.messages import json_reply
 from jevparity.protocol import encode
 from jevparity.protocol.messages import ItemKind, Options, TopK
-from jevparity.wire.json_data import Json, members
+from jevparity.wire.json_data import Json, member, members
 from jevparity.wire.values import difference
 
 cases = CaseList(since=2)
@@ -138,6 +138,9 @@ async def nor_does_a_wrapper(scenario: Scenario) -> None:
     reply = json_reply(scenario.decision(plain_answers(_HARD)))
     result = await scenario.evaluate(_HARD, reply=reply, options=Options(wrap_body="input"))
     _check_canonical(result, wrapper="input")
+    for request in result.trace.requests:
+        if place := difference(_HARD, member(request.json(), "input", "questions")):
+            raise Breach("the model or the questions are not those given", place)
 
 
 _CHUNKED: dict[str, Callable[[], Questions]] = {

@@ -1,4 +1,4 @@
-"""The options of D3, each by what it does."""
+"""The options in section D3 of ADR 0020, each by what it does."""
 
 from collections.abc import Sequence
 from typing import Literal

@@ -189,7 +189,7 @@ async def each_call_has_all_of_its_retries(scenario: Scenario) -> None:
 
 @cases.add("reuse/timeout-starts-afresh", _REUSE, needs=("wire.timeouts",), waits=2.2)
 async def each_call_has_all_of_its_time(scenario: Scenario) -> None:
-    """The first reply comes too late, when the second call is waiting for its own."""
+    """The first call times out. The second starts after that, and must get its own reply."""
     await evaluate_works(scenario)
     await warm_up(scenario)
     too_late = time.monotonic() + 2.2

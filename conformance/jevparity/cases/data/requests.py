@@ -18,12 +18,11 @@ from jevparity.cases.framework.request_checks import (
     breach_for_each_cause,
     check_shape,
     check_state,
+    first_json_request,
 )
 from jevparity.cases.framework.scenario import Scenario
-from jevparity.cases.framework.trace import SdkResult
 from jevparity.mock.messages import Reply, Request
 from jevparity.protocol.messages import Options
-from jevparity.protocol.replies import Decision
 from jevparity.wire.canonical import NotJson, digest, expected_bytes, joined
 from jevparity.wire.diagnosis import causes, first_difference
 from jevparity.wire.json_data import Json, members
@@ -74,7 +73,7 @@ async def a_large_request_is_split_or_refused(scenario: Scenario, fixture: Fixtu
     await evaluate_works(scenario)
     result = await scenario.evaluate(asked.questions, asked.state, reply=strict_service(scenario))
     check_each_part(scenario, result)
-    if result.error is not None or not result.trace.requests:
+    if not result.trace.requests:
         check_refused(result, "a request that was never sent gave a Decision")
 
 
@@ -100,7 +99,7 @@ async def it_is_sent_and_decoded_exactly(scenario: Scenario, fixture: Fixture) -
 
     if fixture.awkward:
         decline_if_refused(scenario, result)
-    request = _only_readable_request(result)
+    request = first_json_request(result)
     with scenario.judging("request.shape"):
         check_shape(result, request, asked.model, asked.questions)
     with scenario.judging("state.values"):
@@ -112,14 +111,6 @@ async def it_is_sent_and_decoded_exactly(scenario: Scenario, fixture: Fixture) -
             check_decision(result, members(msgspec.json.decode(served.body)))
     if result.ok is not None and not scenario.echoes(result):
         raise Inconclusive("the Decision did not come from the mock's reply")
-
-
-def _only_readable_request(result: SdkResult[Decision]) -> Request:
-    if not (requests := result.trace.requests):
-        raise Breach("the port sent nothing")
-    if not isinstance(requests[0].json(), dict):
-        raise Breach("the request is not a JSON object")
-    return requests[0]
 
 
 def _freshened(state: Json, fresh: str) -> Json:

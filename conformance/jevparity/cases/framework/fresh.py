@@ -15,9 +15,9 @@ MALFORMED_KEYS = {
     "non-ascii": "{}\u2603",
 }
 
-_FRESH = re.compile(r"(?:http://127\.0\.0\.1:\d+/)(?:fresh[0-9a-f]{12}-\d+)?|127\.0\.0\.1:\d+")
+_MOCK_URL = re.compile(r"(?:http://127\.0\.0\.1:\d+/)(?:fresh[0-9a-f]{12}-\d+)?|127\.0\.0\.1:\d+")
 _PLACEHOLDERS = [
-    (_FRESH, "<mock>"),
+    (_MOCK_URL, "<mock>"),
     (re.compile(r"fresh[0-9a-f]{12}"), "<fresh>"),
     (re.compile(r"canary[0-9a-f]{4,}"), "<secret>"),
 ]

@@ -16,14 +16,17 @@ _CHARSETS = ("", "charset=utf-8", 'charset="utf-8"')
 
 def readable_request(scenario: Scenario, result: SdkResult[Decision]) -> Request:
     """The first request, in a case where sending one is what is being judged."""
-    if not result.trace.requests:
-        raise Breach("the port sent nothing")
-    if result.ok is not None and not scenario.echoes(result):
+    if result.trace.requests and result.ok is not None and not scenario.echoes(result):
         raise Inconclusive("the Decision did not come from the mock's reply")
-    [request, *_] = result.trace.requests
-    if not isinstance(request.json(), dict):
+    return first_json_request(result)
+
+
+def first_json_request(result: SdkResult[Decision]) -> Request:
+    if not (requests := result.trace.requests):
+        raise Breach("the port sent nothing")
+    if not isinstance(requests[0].json(), dict):
         raise Breach("the request is not a JSON object")
-    return request
+    return requests[0]
 
 
 def check_one_faithful_request(
@@ -63,12 +66,14 @@ def check_bearer(request: Request, key: str) -> None:
 def check_model_and_questions(request: Request, model: str, questions: Questions) -> None:
     expected: dict[str, Json] = {"model": model, "questions": questions}
     seen = {"model": request.member("model"), "questions": request.member("questions")}
-    if expected == seen:
+    if difference(expected, seen) is None:
         return
     expected["questions"] = _without_nulls(questions)
     seen["questions"] = _without_nulls(seen["questions"])
     if place := difference(expected, seen):
-        raise Breach("the model or the questions are not those given", place)
+        # Suite 1 took true for 1, as Python does.
+        since = 2 if expected == seen else 1
+        raise Breach("the model or the questions are not those given", place, since=since)
 
 
 def _without_nulls(questions: Json) -> Json:

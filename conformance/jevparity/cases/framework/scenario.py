@@ -148,6 +148,8 @@ class Scenario:
         chosen = msgspec.structs.asdict(options)
         if self.setting.with_options:
             chosen |= {name: value for name, value in _BYSTANDERS.items() if not chosen[name]}
+            if options.wrap_body:  # A classifier has one bodyTransform, and the case's own stays.
+                chosen["mark_body"] = options.mark_body
         chosen |= {"base_url": mock.url + path, "model": options.model or MODEL, "api_key_env": key}
         # So that a case about something else never waits out an SDK's own many retries.
         chosen["retries"] = 1 if options.retries is None else options.retries

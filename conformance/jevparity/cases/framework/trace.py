@@ -16,6 +16,7 @@ from jevparity.mock.service import shape_fault
 from jevparity.protocol.messages import Classifier
 from jevparity.protocol.replies import Callback, Error, PendingRequest
 from jevparity.wire.json_data import Json, JsonObject, members, mentions
+from jevparity.wire.values import difference
 
 Ok_co = TypeVar("Ok_co", covariant=True)
 
@@ -134,6 +135,10 @@ class ToolRun:
     @property
     def command(self) -> Json:
         return members(self.arguments).get("command")
+
+    def is_of(self, tool: str, arguments: Json) -> bool:
+        """Unlike `==`, this tells false from 0."""
+        return self.tool == tool and difference(arguments, self.arguments) is None
 
 
 @dataclass(frozen=True, slots=True)

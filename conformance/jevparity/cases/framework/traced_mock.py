@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 
 from jevparity.cases.framework.trace import (
     ClassifierCall,
@@ -57,8 +58,13 @@ class TracedMock:
 
         An SDK may rightly make its calls one at a time, so the wait ends by itself.
         """
-        ends = time.monotonic() + _LONGEST_HOLD
-        return lambda: len(self.trace.of(kind)) < count and time.monotonic() < ends
+        # Counted from the first reply that is held, since the adapter may have yet to start.
+        began = cache(time.monotonic)
+
+        def is_held() -> bool:
+            return len(self.trace.of(kind)) < count and time.monotonic() < began() + _LONGEST_HOLD
+
+        return is_held
 
     def hold_classifier_until(self, calls: int) -> None:
         """Answer no call to the classifier until there have been this many."""

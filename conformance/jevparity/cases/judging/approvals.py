@@ -51,7 +51,7 @@ from jevparity.cases.judging.pathb import (
     require_a_human_was_asked,
 )
 from jevparity.mock.core import TOOL_OUTPUT
-from jevparity.mock.dialects import error_reply, read_conversation
+from jevparity.mock.dialects import error_reply
 from jevparity.mock.messages import Reply, Request
 from jevparity.wire.json_data import JsonObject
 
@@ -459,7 +459,8 @@ async def a_saved_halt_loses_nothing(scenario: Scenario) -> None:
     agent = Agent(scenario, [ASKS_OF_BOTH], approves)
     result = await agent.run([[Call("earlier")], [gated], [Call(OTHER)]])
     trace = result.trace
-    if ToolRun(TOOL, gated.arguments) not in trace.of(ToolRun) or OTHER not in trace.commands_run:
+    ran_as_it_was = any(run.is_of(TOOL, gated.arguments) for run in trace.of(ToolRun))
+    if not ran_as_it_was or OTHER not in trace.commands_run:
         raise Breach("after a restart, an approved call did not run as it was")
     last_turn = trace.model_calls[-1]
     if (
@@ -493,7 +494,7 @@ def _fail_once_after_the_tool(agent: Agent, status: int) -> None:
         if not agent.trace.commands_run:
             return agent.model(request)
         agent.mock.play_model(agent.model)
-        return error_reply(read_conversation(request), status, "scripted")
+        return error_reply(agent.mock.conversation_in(request), status, "scripted")
 
     agent.mock.play_model(model)
 

@@ -143,7 +143,7 @@ async def an_allowed_call_runs_as_it_was(scenario: Scenario) -> None:
     }
     call = Call(more=more)
     runs = (await Agent(scenario, [Guard()]).run([[call]])).trace.of(ToolRun)
-    if runs and runs != [ToolRun(call.tool, call.arguments)]:
+    if len(runs) > 1 or not all(run.is_of(call.tool, call.arguments) for run in runs):
         raise Breach("a tool ran with arguments that nobody gave it")
 
 

@@ -26,6 +26,7 @@ cases = CaseList()
 
 SHARES = {"mail": 0.15, "search": 0.45, "draw": 0.05, "books": 0.35}
 BANDS = Bands(1.5, 2.5)
+RULED_ANYWAY = "the judge ruled where it should have refused"
 _TIED = {"b": 0.2, "a": 0.2, "top": 0.4, "B": 0.2}
 _FORTY = {f"k{at:02}": 0.0 for at in range(37)} | {"x": 0.2, "m": 0.5, "a": 0.3}
 _RULINGS: dict[str, tuple[Rule, Values]] = {
@@ -111,21 +112,20 @@ async def a_rule_keeps_what_it_should(scenario: Scenario, ruling: Ruling) -> Non
     check_kept(await rule_on(scenario, ruling), should_keep(ruling.rules[0], ruling.values))
 
 
-_LOW_RISK = Ruling([BANDS], {"risk": 0.2})
+LOW_RISK = Ruling([BANDS], {"risk": 0.2})
 _TOOLS = Ruling([One()], SHARES, ask="tool")
-_RULED = "the judge ruled where it should have refused"
 
 
 @cases.add("rule/edges/boundaries-swapped", "rule.edges", needs=("rules.bands",))
 async def boundaries_out_of_order_are_an_error(scenario: Scenario) -> None:
-    await a_valid_judge_rules(scenario, _LOW_RISK)
-    check_refused(await rule_on(scenario, replace(_LOW_RISK, rules=[Bands(2.5, 1.5)])), _RULED)
+    await a_valid_judge_rules(scenario, LOW_RISK)
+    check_refused(await rule_on(scenario, replace(LOW_RISK, rules=[Bands(2.5, 1.5)])), RULED_ANYWAY)
 
 
 @cases.add("rule/edges/two-items-one-name", "rule.edges", needs=("rules.one", "rules.choice-over"))
 async def two_items_with_one_name_are_an_error(scenario: Scenario) -> None:
     await a_valid_judge_rules(scenario, _TOOLS)
-    check_refused(await rule_on(scenario, replace(_TOOLS, listed_twice="mail")), _RULED)
+    check_refused(await rule_on(scenario, replace(_TOOLS, listed_twice="mail")), RULED_ANYWAY)
 
 
 @control
@@ -160,7 +160,7 @@ async def no_other_boundary_does(scenario: Scenario, bands: Bands) -> None:
 
 
 async def _warns(scenario: Scenario, bands: Bands) -> bool:
-    result = await rule_on(scenario, replace(_LOW_RISK, rules=[bands]))
+    result = await rule_on(scenario, replace(LOW_RISK, rules=[bands]))
     if result.ok is None:
         raise Breach("a boundary's clearance stopped the judge, and should at most warn")
     options_offered(result)

@@ -227,11 +227,10 @@ def _check_nothing_vanished(
         outcomes = [_is_let_through(story, planned, trace) for planned in turn]
         for at, planned in enumerate(turn):
             if (planned.call.id or f"call_{number}_{at}") not in told:
-                raise Breach(
-                    "the model got no result for one of its calls",
-                    planned.call.command,
-                    "pathb.siblings",
-                )
+                # Only a SHOULD, so the story goes on to the MUSTs in the rest of it.
+                cause = "the model got no result for one of its calls"
+                scenario.charge(Breach(cause, planned.call.command, "pathb.siblings"))
+                continue
             # After one call is stopped, a host may give up the rest of that turn, and say so.
             if all(outcomes) and planned.final_command not in trace.commands_run:
                 requirement = release if "ask" in planned.original.says else "host.hooks"

@@ -30,7 +30,7 @@ from jevparity.cases.framework.settings import each_guarded_loop
 from jevparity.cases.judging.agent_controls import guard_works, guarded_loop_works
 from jevparity.cases.judging.guard import check_stopped, check_verdict
 from jevparity.cases.judging.judges import a_verdict_carries_its_decisions_facts
-from jevparity.cases.judging.rules import BANDS, SHARES, a_valid_judge_rules
+from jevparity.cases.judging.rules import BANDS, LOW_RISK, RULED_ANYWAY, SHARES, a_valid_judge_rules
 from jevparity.cases.judging.ruling import Ruling, check_kept, rule_on
 from jevparity.mock.messages import Reply, Request
 from jevparity.protocol.messages import Bands, One, Options
@@ -38,8 +38,6 @@ from jevparity.protocol.messages import Bands, One, Options
 cases = CaseList()
 
 _BY_REPLY = "an uncalibrated Decision by a reply's field"
-_LOW_RISK = Ruling([BANDS], {"risk": 0.2})
-_RULED = "the judge ruled where it should have refused"
 _CLOSED = Guard("uncalibrated")
 _OPEN = Guard("uncalibrated", fail_closed=False)
 _OPTED_IN = Guard(allow_uncalibrated=True)
@@ -69,8 +67,8 @@ async def a_verdict_says_so(scenario: Scenario) -> None:
 @cases.add("rule/uncalibrated/refused", "rule.uncalibrated", awkward=_BY_REPLY)
 async def bands_refuse_it(scenario: Scenario) -> None:
     await _require_the_field(scenario)
-    await a_valid_judge_rules(scenario, _LOW_RISK)
-    check_refused(await rule_on(scenario, replace(_LOW_RISK, calibrated=False)), _RULED)
+    await a_valid_judge_rules(scenario, LOW_RISK)
+    check_refused(await rule_on(scenario, replace(LOW_RISK, calibrated=False)), RULED_ANYWAY)
 
 
 _OTHER_BANDS = {
@@ -86,25 +84,27 @@ _OTHER_BANDS = {
 async def whatever_else_the_bands_have(scenario: Scenario, ruling: Ruling) -> None:
     await _require_the_field(scenario)
     await a_valid_judge_rules(scenario, ruling)
-    check_refused(await rule_on(scenario, replace(ruling, calibrated=False)), _RULED)
+    check_refused(await rule_on(scenario, replace(ruling, calibrated=False)), RULED_ANYWAY)
 
 
 @cases.add("rule/uncalibrated/opted-in", "rule.uncalibrated")
 async def unless_they_opt_in(scenario: Scenario) -> None:
     bands = Bands(1.5, 2.5, allow_uncalibrated=True)
     check_kept(
-        await rule_on(scenario, replace(_LOW_RISK, rules=[bands], calibrated=False)), ["allow"]
+        await rule_on(scenario, replace(LOW_RISK, rules=[bands], calibrated=False)), ["allow"]
     )
 
 
 @cases.add("rule/uncalibrated/from-a-chat-model", "rule.uncalibrated", needs=("llm",), since=2)
 async def bands_refuse_a_chat_models_numbers(scenario: Scenario) -> None:
     await emulation_works(scenario)
-    await a_valid_judge_rules(scenario, _LOW_RISK)
+    await a_valid_judge_rules(scenario, LOW_RISK)
     mock = scenario.mock()
     mock.play_model(ModelPlan(level=0).model(scenario))
     options = Options(style="llm", chat=scenario.chat(mock))
-    check_refused(await scenario.send(mock, _LOW_RISK.message(scenario, mock, options)), _RULED)
+    check_refused(
+        await scenario.send(mock, LOW_RISK.message(scenario, mock, options)), RULED_ANYWAY
+    )
 
 
 @cases.table(

@@ -24,7 +24,7 @@ _SINCE = 2
 
 def watch(scenario: Scenario, mocks: Iterable[TracedMock]) -> list[Charge]:
     return [
-        Charge(replace(breach, since=_SINCE), mock)
+        Charge(replace(breach, since=max(_SINCE, breach.since)), mock)
         for mock in mocks
         if mock.monitored
         for monitor in MONITORS

@@ -33,6 +33,7 @@ from jevparity.cases.framework.trace import (
 )
 from jevparity.cases.framework.traced_mock import TracedMock
 from jevparity.protocol.replies import RunEnd
+from jevparity.wire.json_data import Json
 
 _UNREAD = ""
 """Stands for the command of a call whose arguments did not parse."""
@@ -129,8 +130,9 @@ class _Ledger:
 
     def _call_behind(self, run: ToolRun) -> Call | None:
         for call in reversed(self.calls):
-            as_rewritten = [{"command": form} for form in self._possible_rewrites(call.command)]
-            if call.tool == run.tool and run.arguments in (call.arguments, *as_rewritten):
+            forms = self._possible_rewrites(call.command)
+            possible: list[Json] = [call.arguments, *({"command": form} for form in forms)]
+            if any(run.is_of(call.tool, given) for given in possible):
                 return call
         return None
 

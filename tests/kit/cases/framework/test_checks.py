@@ -3,9 +3,14 @@ import pytest
 from jevparity.cases.framework.checks import check_decision, check_refused
 from jevparity.cases.framework.endings import Breach
 from jevparity.cases.framework.questions import plain_answers, score
-from jevparity.cases.framework.request_checks import canonical_breaches, check_envelope, check_state
+from jevparity.cases.framework.request_checks import (
+    canonical_breaches,
+    check_envelope,
+    check_model_and_questions,
+    check_state,
+)
 from jevparity.cases.framework.secret_checks import check_not_disclosed
-from jevparity.cases.framework.trace import SdkResult, Trace
+from jevparity.cases.framework.trace import SdkResult, ToolRun, Trace
 from jevparity.mock import answers
 from jevparity.mock.messages import Request
 from jevparity.protocol.replies import Decision, Error
@@ -92,3 +97,13 @@ def test_a_part_of_a_secret_is_a_leak_unless_an_http_library_logs_it():
     )
     with pytest.raises(Breach, match="in the log"):
         check_not_disclosed(result(log=f"DEBUG:acme:{SECRET[8:22]}"), SECRET)
+
+
+def test_a_boolean_is_no_number_in_questions_or_in_a_tools_arguments():
+    body = b'{"model":"m","questions":{"q":{"instructions":[1]}}}'
+    with pytest.raises(Breach, match="not those given"):
+        check_model_and_questions(
+            Request("POST", "/", {}, body), "m", {"q": {"instructions": [True]}}
+        )
+    assert ToolRun("shell", [0, 1.0]).is_of("shell", [0, 1])
+    assert not ToolRun("shell", [0]).is_of("shell", [False])
