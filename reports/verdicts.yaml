@@ -438,7 +438,7 @@
     level: SHOULD
     cause: the port retried before Retry-After had passed
     example: retry/after/1s
-    cases: 9
+    cases: 10
   - requirement: retry.after-ms
     level: SHOULD
     cause: the port retried before Retry-After had passed

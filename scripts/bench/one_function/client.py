@@ -5,7 +5,7 @@ import httpx
 
 def evaluate(options: dict, state: object, questions: dict) -> dict:
     reply = httpx.post(
-        f"{options['base_url']}/systemone",
+        options["base_url"].rstrip("/") + "/systemone",
         headers={"Authorization": f"Bearer {options['api_key']}"},
         json={"model": options["model"], "state": state, "questions": questions},
     )
