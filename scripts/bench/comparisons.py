@@ -20,7 +20,14 @@ from measuring import (
     rate_under_load,
     server,
 )
-from rivals import FIRST_RELEASE, bowtie_seconds, first_release, fresh_clone, new_environment
+from rivals import (
+    FIRST_RELEASE,
+    aiohttp_server,
+    bowtie_seconds,
+    first_release,
+    fresh_clone,
+    new_environment,
+)
 
 from jevparity.ports.build import build_folder
 from jevparity.ports.config import load_port
@@ -89,19 +96,24 @@ def case_rates(seed: int) -> Iterator[Row]:
         pytest = BIN / "pytest", "--jevparity=reference", "-q", "-k", "own/"
         return marginal(*(_seconds(*pytest, f"--jevparity-fixtures={file}") for file in files))
 
-    with server(sys.executable, HERE / "fixed_server.py", files[0]) as fixed:
+    with (
+        server(sys.executable, HERE / "fixed_server.py", files[0]) as fixed,
+        server(*aiohttp_server(), files[0]) as on_aiohttp,
+    ):
         rates = medians(
             go=partial(with_cli, JEVPARITY, "sample-go"),
             go_then=partial(with_cli, first_release(), "sample-go"),
             bowtie=lambda: marginal(*map(bowtie_seconds, bowties)),
             cli=partial(with_cli, JEVPARITY, "reference"),
             bare=partial(_client_rate, "httpx", fixed.origin, files[1], MANY - FEW),
+            aiohttp=partial(_client_rate, "httpx", on_aiohttp.origin, files[1], MANY - FEW),
             pytest=with_pytest,
         )
     for work, ours, rival, theirs, target in [
         ("Wire cases on sample-go", "go", "Bowtie", "bowtie", 6),
         ("Wire cases on sample-go", "go", FIRST_RELEASE, "go_then", 1.5),
-        ("Wire cases on the reference", "cli", "a bare httpx loop", "bare", 0.8),
+        ("Wire cases on the reference", "cli", "a bare httpx loop to aiohttp", "aiohttp", 0.8),
+        ("Wire cases on the reference", "cli", "that loop to the mock's server", "bare", 0.8),
         ("The same, through pytest", "pytest", "the CLI", "cli", 0.5),
     ]:
         yield at_least(target).row(work, rates[ours], rival, rates[theirs])

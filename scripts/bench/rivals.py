@@ -39,6 +39,17 @@ def new_environment(folder: Path, *packages: object) -> Path:
 
 
 @cache
+def _first_release_clone() -> Path:
+    return fresh_clone(FIRST_RELEASE)
+
+
+@cache
 def first_release() -> Path:
     """Its `jevparity` command."""
-    return new_environment(Path("first-release"), fresh_clone(FIRST_RELEASE)) / "jevparity"
+    return new_environment(Path("first-release"), _first_release_clone()) / "jevparity"
+
+
+def aiohttp_server() -> tuple[Path, Path]:
+    """The command of that release's fixed-reply server, against which the targets were set."""
+    script = _first_release_clone() / "scripts/bench/trivial_server.py"
+    return first_release().with_name("python"), script

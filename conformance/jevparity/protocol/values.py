@@ -22,10 +22,10 @@ class Symbol(str):
 
 def encode(value: Json, scramble: bool = False) -> Value:
     """With `scramble`, no map is in sorted order, so a port that never sorts cannot pass."""
-    if isinstance(value, str):
-        if isinstance(value, Symbol):
-            return {"symbol": str(value)}
+    if type(value) is str:
         return value if value.isascii() or not _SURROGATE.search(value) else _code_units(value)
+    if isinstance(value, Symbol):
+        return {"symbol": str(value)}
     if isinstance(value, dict):
         keys = _unsorted(list(value)) if scramble else value
         return {"map": [[encode(key), encode(value[key], scramble)] for key in keys]}

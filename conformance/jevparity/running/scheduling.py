@@ -17,8 +17,11 @@ from jevparity.running.judging import Judged, judge_case
 from jevparity.running.session import Session
 
 _FEWEST_CASES_PER_WORKER = 40
-_CASES_PER_SPARE_WORKER = 2500
-"""A long run repays spare workers, which keep the kit from ever waiting on an adapter."""
+_LIGHT_START_SECONDS = 0.05
+"""An adapter that starts within this has no heavy runtime, and is likely faster than the kit."""
+_CASES_PER_SPARE_WORKER = 1000
+"""A long run repays spare workers of that kind, since the kit then never waits for one."""
+_MOST_SPARE_WORKERS = 8
 _SECONDS_PER_BUSY_CASE = 0.003
 """Of one core, in the kit and a usual adapter together."""
 
@@ -36,10 +39,11 @@ def ports_at_once(count: int) -> int:
     return max(1, min(count, 4 * CORES))
 
 
-def busy_workers(cases: int, port_count: int, most: int) -> int:
+def busy_workers(cases: int, port_count: int, most: int, start_seconds: float) -> int:
     """A port's share of those that fill the cores, and no more than its cases repay."""
-    in_all = CORES + 1 + cases // _CASES_PER_SPARE_WORKER
-    share = math.ceil(in_all / ports_at_once(port_count))
+    is_light = start_seconds < _LIGHT_START_SECONDS
+    spare = min(cases // _CASES_PER_SPARE_WORKER, _MOST_SPARE_WORKERS) if is_light else 0
+    share = math.ceil((CORES + 1 + spare) / ports_at_once(port_count))
     return max(1, min(most, share, 1 + cases // _FEWEST_CASES_PER_WORKER))
 
 
@@ -47,7 +51,7 @@ def workers_for(
     busy_cases: int, sleeps: Sequence[float], port_count: int, most: int, start_seconds: float
 ) -> Workers:
     """`most` is the port's own limit on its processes, and `start_seconds` what one costs."""
-    busy = busy_workers(busy_cases, port_count, most - 1)
+    busy = busy_workers(busy_cases, port_count, most - 1, start_seconds)
     if not sleeps:
         return Workers(busy, 0)
     # The run lasts this long anyway, if the other ports are like this one.

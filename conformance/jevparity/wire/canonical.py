@@ -20,7 +20,7 @@ class NotJson(ValueError):
     """A body that is not one unambiguous JSON object in UTF-8."""
 
 
-def canonical(value: Json) -> bytes:
+def canonical(value: object) -> bytes:
     """Compact UTF-8, with keys in code point order. Numbers have no canonical spelling."""
     return _SORTED.encode(value)
 

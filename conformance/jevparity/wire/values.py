@@ -4,11 +4,10 @@ import json
 import sys
 from dataclasses import dataclass
 
-from jevparity.wire.canonical import json_path
+from jevparity.wire.canonical import canonical, json_path
 from jevparity.wire.json_data import number
 
 MISSING = object()
-_LEAF_TYPES = {str, float, int, bool}
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +19,7 @@ class _Difference:
 
 def difference(expected: object, seen: object, *, keep_integers: bool = False) -> str | None:
     """The first place where `seen` is not `expected`. 1 equals 1.0, unless `keep_integers`."""
-    found = _find(expected, seen, keep_integers)
+    found = None if _are_identical(expected, seen) else _find(expected, seen, keep_integers)
     if found is None:
         return None
     return (
@@ -28,20 +27,23 @@ def difference(expected: object, seen: object, *, keep_integers: bool = False) -
     )
 
 
+def _are_identical(expected: object, seen: object) -> bool:
+    """The usual case, settled without a walk. `==` alone would take true for 1, and 1 for 1.0."""
+    try:
+        return expected == seen and canonical(expected) == canonical(seen)
+    except (TypeError, ValueError):  # Such as a lone surrogate.
+        return False
+
+
 def _find(expected: object, seen: object, keep_integers: bool) -> _Difference | None:
     if isinstance(expected, list) and isinstance(seen, list):
         expected, seen = dict(enumerate(expected)), dict(enumerate(seen))
-    if not isinstance(expected, dict) or not isinstance(seen, dict):
-        is_same = _same_leaf(expected, seen, keep_integers)
-        return None if is_same else _Difference([], expected, seen)
-    for key in expected | seen:
-        wanted, given = expected.get(key, MISSING), seen.get(key, MISSING)
-        # Most members are plainly equal, and are spared the call.
-        if type(wanted) in _LEAF_TYPES and type(given) is type(wanted) and given == wanted:
-            continue
-        if found := _find(wanted, given, keep_integers):
-            return _Difference([key, *found.path], found.expected, found.seen)
-    return None
+    if isinstance(expected, dict) and isinstance(seen, dict):
+        for key in expected | seen:
+            if found := _find(expected.get(key, MISSING), seen.get(key, MISSING), keep_integers):
+                return _Difference([key, *found.path], found.expected, found.seen)
+        return None
+    return None if _same_leaf(expected, seen, keep_integers) else _Difference([], expected, seen)
 
 
 def _same_leaf(expected: object, seen: object, keep_integers: bool) -> bool:

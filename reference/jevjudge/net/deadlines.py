@@ -30,16 +30,23 @@ def remaining() -> float:
 
 
 class _DeadlineStream(httpcore.NetworkStream):
+    """What is written waits for the next read, so that a head and its body go out together."""
+
     def __init__(self, stream: httpcore.NetworkStream) -> None:
         self._stream = stream
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, remaining())
+        self._unsent = b""
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        # httpcore gives each partial send the whole timeout, so a slow reader would outlast it.
-        for at in range(0, len(buffer), _WRITE_BYTES):
-            self._stream.write(buffer[at : at + _WRITE_BYTES], remaining())
+        self._unsent += buffer
+
+    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        unsent, self._unsent = self._unsent, b""
+        # A server that refuses a body may hang up in the middle of it, and its reply still counts.
+        with suppress(httpcore.WriteError):
+            # httpcore gives each partial send the whole timeout, so a slow reader would outlast it.
+            for at in range(0, len(unsent), _WRITE_BYTES):
+                self._stream.write(unsent[at : at + _WRITE_BYTES], remaining())
+        return self._stream.read(max_bytes, remaining())
 
     def start_tls(
         self,
