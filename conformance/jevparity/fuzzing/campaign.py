@@ -99,10 +99,9 @@ class Campaign:
             said = "".join(f"\n{text}" for _, text in evidence)
             raise KitError(f"{name} could not be run: {cause}{said}")
         self.sessions[name] = session
-        workers = busy_workers(
-            _BATCH, len(self.plan.ports), port.config.processes, session.start_seconds
-        )
-        self._turns[name] = asyncio.Semaphore(workers)
+        ports = len(self.plan.ports)
+        workers = busy_workers(_BATCH, ports, 1 / ports, session.start_seconds)
+        self._turns[name] = asyncio.Semaphore(min(workers, port.config.processes))
         await self._learn_known(session, [*port.config.known_failures, *self.plan.known])
 
     async def _learn_known(self, session: Session, entries: list[KnownFailure]) -> None:

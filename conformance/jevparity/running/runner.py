@@ -27,7 +27,7 @@ from jevparity.running.descriptors import reserve_descriptors
 from jevparity.running.first_call import open_and_try
 from jevparity.running.judging import Evidence, Judged, fault_evidence, result
 from jevparity.running.provenance import actual_source, declared_source
-from jevparity.running.scheduling import judge_all, ports_at_once
+from jevparity.running.scheduling import Backlog, judge_all, ports_at_once
 from jevparity.running.sdk_location import sdk_location
 from jevparity.running.selection import Selection
 from jevparity.running.session import Session, session_for
@@ -95,14 +95,16 @@ Progress = Callable[[str, int, int], None]
 
 def run(plan: Plan, progress: Progress = lambda *_: None) -> Report:
     """Run the plan. On Ctrl-C or SIGTERM, return what there is, marked incomplete."""
-    runs = [_PortRun(port, plan, progress) for port in plan.ports]
+    backlog = Backlog()
+    runs = [_PortRun(port, plan, backlog, progress) for port in plan.ports]
 
     async def all_ports() -> bool:
         turn = asyncio.Semaphore(ports_at_once(len(runs)))
 
         async def in_turn(port_run: _PortRun) -> None:
             async with turn:
-                await port_run.run()
+                with backlog.running(port_run.report.name):
+                    await port_run.run()
 
         async with asyncio.TaskGroup() as group:
             for port_run in runs:
@@ -183,8 +185,8 @@ def _relative(path: str) -> str:
 class _PortRun:
     """One port's part of a run. Its report holds what was judged, even if the run is cancelled."""
 
-    def __init__(self, port: Port, plan: Plan, progress: Progress) -> None:
-        self._port, self._plan, self._progress = port, plan, progress
+    def __init__(self, port: Port, plan: Plan, backlog: Backlog, progress: Progress) -> None:
+        self._port, self._plan, self._backlog, self._progress = port, plan, backlog, progress
         self._cases: list[Case] = []
         self._done: dict[str, Judged] = {}
         self.report = blank_port_report(port, plan)
@@ -212,7 +214,7 @@ class _PortRun:
         kept = set(plan.selection.keeps(report.name, [case.name for case in everything]))
         cases = self._cases = [case for case in everything if case.name in kept]
         if hello is not None:
-            await judge_all(session, cases, len(plan.ports), self._keep)
+            await judge_all(session, cases, self._backlog, self._keep)
             return
         for case in cases:
             shown = evidence if case is cases[0] else ()
