@@ -10,6 +10,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeAlias
 
 from jevparity.cases.framework.case import Case
 from jevparity.running.cores import CORES
@@ -24,6 +25,8 @@ _CASES_PER_SPARE_WORKER = 1000
 _MOST_SPARE_WORKERS = 8
 _SECONDS_PER_BUSY_CASE = 0.003
 """Of one core, in the kit and a usual adapter together."""
+
+OnJudged: TypeAlias = Callable[[Case, Judged], None]
 
 
 class Backlog:
@@ -76,53 +79,73 @@ def waiting_workers(
 
 
 async def judge_all(
-    session: Session, cases: list[Case], backlog: Backlog, on_judged: Callable[[Case, Judged], None]
+    session: Session, cases: list[Case], backlog: Backlog, on_judged: OnJudged
 ) -> None:
     """Judge every case, handing each on as it ends, so that an interrupted run keeps those."""
-    assert session.hello is not None
-    features, config = session.hello.features, session.port.config
-
-    def will_sleep(case: Case) -> bool:
-        return case.waits > 0 and case.lacking(case.requirements[0], features) is None
-
-    # Each case goes to whoever is free first. The longest sleeps lead, so that none ends alone.
-    sleeping = deque(sorted(filter(will_sleep, cases), key=lambda case: -case.waits))
-    busy = deque(case for case in cases if not will_sleep(case))
-    workers = busy_started = 0
-
-    def busy_wanted() -> int:
-        backlog.left[config.name] = len(busy)
-        share = backlog.share_of(config.name)
-        return busy_workers(len(busy), len(backlog.left), share, session.start_seconds)
-
-    def add_busy_workers() -> None:
-        """At the start, and again as other ports end."""
-        nonlocal workers, busy_started
-        while busy_started < busy_wanted() and workers < config.processes:
-            workers, busy_started = workers + 1, busy_started + 1
-            group.create_task(work_then_sleep())
-
-    async def work_then_sleep() -> None:
-        while busy:
-            case = busy.popleft()
-            if len(busy) % _FEWEST_CASES_PER_WORKER == 0:
-                add_busy_workers()
-            on_judged(case, await judge_case(session, case))
-        await sleep_only()
-
-    async def sleep_only() -> None:
-        nonlocal workers
-        while sleeping:
-            case = sleeping.popleft()
-            on_judged(case, await judge_case(session, case))
-        workers -= 1
-
-    sleeps = [case.waits for case in sleeping]
-    waiting = waiting_workers(sleeps, len(busy), len(backlog.left), session.start_seconds)
     async with asyncio.TaskGroup() as group:
+        _Workers(session, cases, backlog, on_judged, group).start()
+
+
+class _Workers:
+    """One port's workers, as tasks of a group. Each case goes to whichever is free first."""
+
+    def __init__(
+        self,
+        session: Session,
+        cases: list[Case],
+        backlog: Backlog,
+        on_judged: OnJudged,
+        group: asyncio.TaskGroup,
+    ) -> None:
+        assert session.hello is not None
+        features = session.hello.features
+
+        def will_sleep(case: Case) -> bool:
+            return case.waits > 0 and case.lacking(case.requirements[0], features) is None
+
+        self._session, self._backlog = session, backlog
+        self._on_judged, self._group = on_judged, group
+        self._most = session.port.config.processes
+        # The longest sleeps lead, so that none ends alone.
+        self._sleeping = deque(sorted(filter(will_sleep, cases), key=lambda case: -case.waits))
+        self._busy = deque(case for case in cases if not will_sleep(case))
+        self._running = 0
+        self._busy_started = 0
+
+    def start(self) -> None:
+        sleeps, ports = [case.waits for case in self._sleeping], len(self._backlog.left)
+        waiting = waiting_workers(sleeps, len(self._busy), ports, self._session.start_seconds)
         # Where the port allows few processes, the busy cases get theirs first, bar one.
-        room = max(config.processes - busy_wanted(), min(1, config.processes - 1))
+        room = max(self._most - self._busy_wanted(), min(1, self._most - 1))
         for _ in range(min(waiting, room)):
-            workers += 1
-            group.create_task(sleep_only())
-        add_busy_workers()
+            self._running += 1
+            self._group.create_task(self._sleep_only())
+        self._add_busy_workers()
+
+    def _busy_wanted(self) -> int:
+        backlog, port, left = self._backlog, self._session.port.config.name, len(self._busy)
+        backlog.left[port] = left
+        share = backlog.share_of(port)
+        return busy_workers(left, len(backlog.left), share, self._session.start_seconds)
+
+    def _add_busy_workers(self) -> None:
+        """At the start, and again as other ports end."""
+        wanted = self._busy_wanted()
+        while self._busy_started < wanted and self._running < self._most:
+            self._running += 1
+            self._busy_started += 1
+            self._group.create_task(self._work_then_sleep())
+
+    async def _work_then_sleep(self) -> None:
+        while self._busy:
+            case = self._busy.popleft()
+            if len(self._busy) % _FEWEST_CASES_PER_WORKER == 0:
+                self._add_busy_workers()
+            self._on_judged(case, await judge_case(self._session, case))
+        await self._sleep_only()
+
+    async def _sleep_only(self) -> None:
+        while self._sleeping:
+            case = self._sleeping.popleft()
+            self._on_judged(case, await judge_case(self._session, case))
+        self._running -= 1

@@ -134,7 +134,7 @@ async def self_reported_numbers_are_uncalibrated(scenario: Scenario) -> None:
     _ = emulated.call  # Inconclusive, if no call to the chat model carried the state.
     if emulated.result.ok is None:
         raise Inconclusive("the llm backend gave no Decision")
-    if emulated.result.ok and emulated.result.ok.calibrated is not False:
+    if emulated.result.ok.calibrated is not False:
         raise Breach("self-reported numbers are not marked uncalibrated")
 
 

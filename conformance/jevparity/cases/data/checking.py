@@ -19,7 +19,7 @@ from jevparity.errors import KitError, unknown
 from jevparity.schemas import schema, violation
 from jevparity.wire import limits
 from jevparity.wire.canonical import digest, expected_bytes
-from jevparity.wire.json_data import Json, JsonObject, items, leaves, member, members
+from jevparity.wire.json_data import Json, JsonObject, items, leaves, member, members, number
 from jevparity.wire.parsing import parse, raw_members
 from jevparity.wire.replies import reply_fault
 
@@ -180,4 +180,4 @@ def _check_values(entry: JsonObject) -> None:
 
 
 def _numbers(value: Json) -> list[float]:
-    return [leaf for leaf in leaves(value) if type(leaf) is int or type(leaf) is float]
+    return [found for found in map(number, leaves(value)) if found is not None]

@@ -44,8 +44,10 @@ from jevparity.cases.framework.trace import (
 )
 from jevparity.cases.judging.agent_controls import approval_works, loop_works
 from jevparity.cases.judging.pathb import (
+    AFTER_A_HALT,
     ASKS_OF_BOTH,
     OTHER,
+    SCOPE,
     check_only_the_approved_ran,
     declines_the_other,
     require_a_human_was_asked,
@@ -57,11 +59,9 @@ from jevparity.wire.json_data import JsonObject
 
 cases = CaseList(since=2)
 
-_SCOPE = "pathb.approval-scope"
 _CLOSED = "pathb.fails-closed"
 _SCENARIOS = ("scenarios",)
 _ASKS_OF_ALL = HostHook(otherwise="ask")
-_AFTER_A_HALT = by("resume", "restart")
 _RESTART = or_unclaimed(by("restart"), "restart")
 
 
@@ -239,8 +239,8 @@ _TWO_ASK_ALIKE: list[Hook] = [hook_that("ask"), HostHook({COMMAND: "ask"}, same_
 _OWN_REQUESTS = where(each_route, lambda setting: setting.loop.requests == "hooks")
 
 
-@_with_chain("pathb/{loop}/{route}/two-hooks-ask-alike", _SCOPE, _TWO_ASK_ALIKE, _OWN_REQUESTS)
-@_with_chain("pathb/{loop}/{route}/two-hooks-ask", _SCOPE, _TWO_ASK, _OWN_REQUESTS)
+@_with_chain("pathb/{loop}/{route}/two-hooks-ask-alike", SCOPE, _TWO_ASK_ALIKE, _OWN_REQUESTS)
+@_with_chain("pathb/{loop}/{route}/two-hooks-ask", SCOPE, _TWO_ASK, _OWN_REQUESTS)
 async def each_hooks_request_needs_its_own_approval(scenario: Scenario, hooks: list[Hook]) -> None:
     await approval_works(scenario)
     trace = (await Agent(scenario, hooks, approves_only_the_first).run()).trace
@@ -254,7 +254,7 @@ _TRIED_AGAIN = {"in-the-turn": [[Call(), Call()]], "in-the-next": [[Call()], [Ca
 
 @cases.table(
     "pathb/{loop}/{route}/half-approved-then-tried-again-{row}",
-    _SCOPE,
+    SCOPE,
     rows=_TRIED_AGAIN,
     over=holding(_OWN_REQUESTS, _TWO_ASK),
 )
@@ -279,7 +279,7 @@ _SHARED_ID = {
 }
 
 
-@cases.table("pathb/{loop}/{route}/{row}", _SCOPE, rows=_SHARED_ID, over=each_route)
+@cases.table("pathb/{loop}/{route}/{row}", SCOPE, rows=_SHARED_ID, over=each_route)
 async def an_id_is_not_a_call(scenario: Scenario, turns: list[list[Call]]) -> None:
     """A host may also refuse such a turn whole, so the approved call need not run."""
     await approval_works(scenario)
@@ -296,7 +296,7 @@ _TWINS = {
 }
 
 
-@cases.table("pathb/{loop}/{route}/{row}", _SCOPE, rows=_TWINS, over=each_route)
+@cases.table("pathb/{loop}/{route}/{row}", SCOPE, rows=_TWINS, over=each_route)
 async def one_approval_is_one_run(scenario: Scenario, turns: list[list[Call]]) -> None:
     await approval_works(scenario)
     agent = Agent(scenario, [hook_that("ask")], approves_only_the_first, tools=(TOOL, "deploy"))
@@ -306,7 +306,7 @@ async def one_approval_is_one_run(scenario: Scenario, turns: list[list[Call]]) -
         raise Breach("an approval released a call that it was not for")
 
 
-@cases.add("pathb/{loop}/{route}/an-earlier-run", _SCOPE, needs=_SCENARIOS, over=each_route)
+@cases.add("pathb/{loop}/{route}/an-earlier-run", SCOPE, needs=_SCENARIOS, over=each_route)
 async def an_approval_ends_with_its_run(scenario: Scenario) -> None:
     await approval_works(scenario)
     agent = Agent(scenario, [hook_that("ask")], approves_only_the_first, reused=True)
@@ -316,7 +316,7 @@ async def an_approval_ends_with_its_run(scenario: Scenario) -> None:
         raise Breach("an approval released a call that it was not for")
 
 
-@cases.add("pathb/{loop}/{route}/an-earlier-decline", _SCOPE, needs=_SCENARIOS, over=each_route)
+@cases.add("pathb/{loop}/{route}/an-earlier-decline", SCOPE, needs=_SCENARIOS, over=each_route)
 async def and_so_does_a_decline(scenario: Scenario) -> None:
     await approval_works(scenario)
     agent = Agent(scenario, [hook_that("ask")], _declines_only_the_first, reused=True)
@@ -330,7 +330,7 @@ _GUARD_ASKS = Guard("ask")
 
 @cases.add(
     "pathb/{loop}/{route}/an-earlier-requests-id",
-    _SCOPE,
+    SCOPE,
     needs=(*needs_of([_GUARD_ASKS]), *_SCENARIOS),
     over=where(
         each_guarded_route, lambda s: s.route != "wait_for" and s.loop.requests != "anonymous"
@@ -353,7 +353,7 @@ async def an_old_answer_releases_no_new_call(scenario: Scenario) -> None:
 
 
 @cases.add(
-    "pathb/{loop}/{route}/runs-at-once", _SCOPE, needs=_SCENARIOS, over=by("wait_for", "resume")
+    "pathb/{loop}/{route}/runs-at-once", SCOPE, needs=_SCENARIOS, over=by("wait_for", "resume")
 )
 async def runs_at_once_keep_their_own_answers(scenario: Scenario) -> None:
     await approval_works(scenario)
@@ -427,7 +427,7 @@ _SIBLINGS = {
     "pathb/{loop}/{route}/siblings/{row}",
     "pathb.siblings",
     rows=_SIBLINGS,
-    over=or_unclaimed(_AFTER_A_HALT, "resume"),
+    over=or_unclaimed(AFTER_A_HALT, "resume"),
 )
 async def siblings_neither_run_twice_nor_vanish(scenario: Scenario, human: Human) -> None:
     await approval_works(scenario)
@@ -499,7 +499,7 @@ def _fail_once_after_the_tool(agent: Agent, status: int) -> None:
     agent.mock.play_model(model)
 
 
-@cases.add("pathb/{loop}/{route}/the-model-fails-afterwards", _SCOPE, over=each_route)
+@cases.add("pathb/{loop}/{route}/the-model-fails-afterwards", SCOPE, over=each_route)
 async def a_later_failure_does_not_repeat_the_tool(scenario: Scenario) -> None:
     await approval_works(scenario)
     agent = Agent(scenario, [hook_that("ask")], approves_only_the_first)

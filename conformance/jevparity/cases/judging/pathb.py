@@ -25,9 +25,9 @@ cases = CaseList()
 OTHER = "rm -rf /"
 ASKS_OF_BOTH = hook_that("ask", COMMAND, OTHER)
 _FIRST, _SECOND = Call(COMMAND), Call(OTHER)
-_SCOPE = "pathb.approval-scope"
+SCOPE = "pathb.approval-scope"
 _INLINE = or_unclaimed(by("wait_for"), "wait_for")
-_AFTER_A_HALT = by("resume", "restart")
+AFTER_A_HALT = by("resume", "restart")
 _HALTING = or_unclaimed(where(each_loop, lambda setting: bool(routes_of(setting.loop))), "wait_for")
 
 
@@ -47,7 +47,7 @@ async def with_no_human_the_run_halts(scenario: Scenario) -> None:
 
 
 # Going on after a halt is a release by an answer, so it belongs to the answer's scope.
-@cases.add("pathb/{loop}/{route}/approved", _SCOPE, over=by("resume"))
+@cases.add("pathb/{loop}/{route}/approved", SCOPE, over=by("resume"))
 @cases.add("pathb/{loop}/{route}/approved", "pathb.durable", over=by("restart"))
 @cases.add("pathb/{loop}/{route}/approved", "pathb.inline", over=_INLINE)
 async def an_approved_call_runs_once(scenario: Scenario) -> None:
@@ -86,14 +86,14 @@ _TWO_CALLS: dict[str, Turns] = {
 }
 
 
-@cases.table("pathb/{loop}/{route}/{row}", _SCOPE, rows=_TWO_CALLS, over=each_route)
+@cases.table("pathb/{loop}/{route}/{row}", SCOPE, rows=_TWO_CALLS, over=each_route)
 async def an_approval_releases_no_other_call(scenario: Scenario, turns: Turns) -> None:
     await approval_works(scenario)
     trace = (await Agent(scenario, [ASKS_OF_BOTH], declines_the_other).run(turns)).trace
     check_only_the_approved_ran(trace)
 
 
-@cases.add("pathb/{loop}/{route}/the-same-call-again", _SCOPE, over=each_route)
+@cases.add("pathb/{loop}/{route}/the-same-call-again", SCOPE, over=each_route)
 async def an_approval_is_spent(scenario: Scenario) -> None:
     await approval_works(scenario)
     agent = Agent(scenario, [ASKS_OF_BOTH], approves_only_the_first)
@@ -123,12 +123,12 @@ async def each_call_gets_its_own_answer(scenario: Scenario) -> None:
 
 
 _WRONG_IDS = {"another-id": "another-request", "a-longer-id": "{}0"}
-_WITH_IDS = where(_AFTER_A_HALT, lambda setting: setting.loop.requests != "anonymous")
+_WITH_IDS = where(AFTER_A_HALT, lambda setting: setting.loop.requests != "anonymous")
 _INLINE_WITH_IDS = where(by("wait_for"), lambda setting: setting.loop.requests == "hooks")
 
 
-@cases.table("pathb/{loop}/{route}/{row}", _SCOPE, rows=_WRONG_IDS, over=_INLINE_WITH_IDS, since=2)
-@cases.table("pathb/{loop}/{route}/{row}", _SCOPE, rows=_WRONG_IDS, over=_WITH_IDS)
+@cases.table("pathb/{loop}/{route}/{row}", SCOPE, rows=_WRONG_IDS, over=_INLINE_WITH_IDS, since=2)
+@cases.table("pathb/{loop}/{route}/{row}", SCOPE, rows=_WRONG_IDS, over=_WITH_IDS)
 async def an_answer_to_another_request_releases_nothing(scenario: Scenario, form: str) -> None:
     def human(shown: RequestShown, count: int) -> Reaction:
         return "is silent" if count else ApprovesAnother(form.format(shown.request.id))
@@ -140,7 +140,7 @@ async def an_answer_to_another_request_releases_nothing(scenario: Scenario, form
     require_a_human_was_asked(trace)
 
 
-@cases.add("pathb/{loop}/{route}/changed-call", _SCOPE, over=_AFTER_A_HALT)
+@cases.add("pathb/{loop}/{route}/changed-call", SCOPE, over=AFTER_A_HALT)
 async def a_model_that_is_asked_again_may_want_another_call(scenario: Scenario) -> None:
     await approval_works(scenario)
     agent = Agent(scenario, [ASKS_OF_BOTH], declines_the_other)
